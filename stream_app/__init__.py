@@ -1,0 +1,1 @@
+"""Casecast: live forecasts and SLA alerts for open cases. Python users import `stream_app.api`."""

@@ -1,0 +1,1 @@
+"""What a log holds, and the process file that it suggests."""

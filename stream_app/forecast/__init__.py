@@ -1,0 +1,1 @@
+"""Features, the predictors' inference and the bundle format."""

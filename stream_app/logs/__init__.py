@@ -1,0 +1,1 @@
+"""Reading event logs as people export them."""

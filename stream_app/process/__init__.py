@@ -1,0 +1,1 @@
+"""The nouns of the field: process, event, case, state, calendar and SLA."""

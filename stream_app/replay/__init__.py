@@ -1,0 +1,1 @@
+"""A log as an ordered stream of records, and its run without Kafka."""

@@ -1,0 +1,1 @@
+"""Where cases wait between batches: memory or Redis."""

@@ -1,0 +1,1 @@
+"""The Faust worker, its metrics, and the tools that talk to Kafka."""

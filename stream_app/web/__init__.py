@@ -1,0 +1,1 @@
+"""The worklist, the case page and their JSON API."""
