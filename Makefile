@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
+
+.PHONY: demo test lint services services-stop constraints
+
+demo: .venv/.installed
+	@$(BIN)/casecast demo $(if $(LOG),"$(LOG)")
+
+test: .venv/.installed-for-tests
+	@deploy/services/install-programs
+	@$(BIN)/python -m deploy.services fetch || true
+	@$(MAKE) --no-print-directory lint
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+lint: .venv/.installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+services:
+	@$(PYTHON) -m deploy.services start
+
+services-stop:
+	@$(PYTHON) -m deploy.services stop
+
+# Pins what pyproject.toml needs. Existing pins stay unless ARGS says otherwise, such as ARGS=--upgrade.
+constraints: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt $(ARGS)
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Casecast needs Python 3.11 or later: make PYTHON=python3.11")'
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing Casecast into .venv" >&2
+	@$(INSTALL) .
+	@touch $@
+
+.venv/.installed-for-tests: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing Casecast, torch and the test tools into .venv" >&2
+	@$(INSTALL) '.[aets,dev]'
+	@touch $@
