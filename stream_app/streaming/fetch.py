@@ -1,0 +1,61 @@
+"""What passes between the consumer's thread and the agent."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any, NamedTuple, Protocol
+
+Headers = Sequence[tuple[str, bytes | None]]
+
+
+class KafkaRecord(Protocol):
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Headers
+
+
+class Slice(NamedTuple):
+    """Consecutive records of one partition, and the offset to read after them."""
+
+    partition: int
+    records: list[KafkaRecord]
+    next_offset: int
+
+
+class Fetched(NamedTuple):
+    """A partition's committed records from `start` to before `next_offset`, not yet decompressed."""
+
+    partition: int
+    start: int
+    next_offset: int
+    batches: list[Iterable[KafkaRecord]]
+
+    def slices(self, size: int) -> Iterator[Slice]:
+        records: list[KafkaRecord] = []
+        for batch in self.batches:
+            records += batch
+            # Kafka answers with whole batches, so the first may begin before the offset asked for.
+            if records and records[0].offset < self.start:
+                records = [record for record in records if record.offset >= self.start]
+            while len(records) > size:
+                yield Slice(self.partition, records[:size], records[size].offset)
+                del records[:size]
+        yield Slice(self.partition, records, self.next_offset)
+
+
+class Cursor(NamedTuple):
+    """Where the agent stands: the assignment that it knows of, and the offset that it wants next."""
+
+    assignment: Set[Any] | None
+    offsets: Mapping[int, int]
+
+
+class Fetch(NamedTuple):
+    assignment: Set[Any] | None
+    """A new object after every rebalance, and None during one."""
+    parts: Sequence[Fetched] = ()
+    ends: Mapping[int, int] = {}
+    """The offset after each partition's last readable record."""
+    answered: bool = False
+    """Whether the leaders of all the partitions asked for were heard from just now."""
+    error: Exception | None = None
