@@ -1,0 +1,49 @@
+"""What the engine takes in, and why it may refuse a record."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from stream_app.process.event import Event
+
+ClockKind = Literal["live", "replay"]
+Reason = Literal[
+    "empty",
+    "too_large",
+    "too_deep",
+    "not_json",
+    "missing_field",
+    "bad_field",
+    "bad_time",
+    "future_time",
+    "bad_lifecycle",
+    "too_many_activities",
+]
+
+
+class Tick(Struct, gc=False):
+    time: int
+    clock: ClockKind = "replay"
+
+
+class Forget(Struct, gc=False):
+    case_id: str
+
+
+class Backfill(Struct, gc=False):
+    """A case's history, to be scored once as of `as_of`. It is ignored if the case is already known."""
+
+    case_id: str
+    events: list[Event]
+    as_of: int
+
+
+Record = Event | Tick | Forget | Backfill
+
+
+class BadRecordError(ValueError):
+    """The producer's fault: the record goes to the dead letters."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
