@@ -42,8 +42,7 @@ class Fold:
         self.clock = clock
         self.subjects: list[Subject] = []
         self.deleted: dict[str, None] = {}
-        self.abandoned: list[tuple[int, Case]] = []
-        """Open cases deleted for their silence, each after how many moments."""
+        self.abandoned: list[Case] = []
         self.replaced: list[Outlook] = []
         """The stored outlooks of deleted cases."""
         self.rejected: list[tuple[int, BadRecordError]] = []
@@ -75,7 +74,7 @@ class Fold:
         while case.due < before:
             if case.due >= self._rules.expiry(case):
                 if case.closed_at is None:
-                    self.abandoned.append((len(self.subjects), case))
+                    self.abandoned.append(case)
                 self._delete(case)
                 return None
             self._rules.wait(case, case.due)

@@ -1,0 +1,43 @@
+"""Comparing what was said about a case with how it ended."""
+
+from collections.abc import Iterator
+
+from stream_app.engine.fold import Subject
+from stream_app.engine.messages import Prediction
+from stream_app.engine.step import Score
+from stream_app.forecast.moments import Moments
+from stream_app.process.case import Case
+from stream_app.process.times import NO_TIME, SECOND
+
+
+def scores_for(subjects: list[Subject], moments: Moments, predictions: list[Prediction]) -> Iterator[Score]:
+    """Remember each case's first forecast, and score the cases that close."""
+    rows = ((moments["seq"] == 1) | (moments["closed_at"] != NO_TIME)).nonzero()[0]
+    columns = (moments[name][rows].tolist() for name in ("as_of", "closed_at", "deadline", "overdue"))
+    for row, as_of, closed_at, deadline, overdue in zip(rows.tolist(), *columns, strict=True):
+        case, prediction = subjects[row][0], predictions[row]
+        if closed_at == NO_TIME:
+            if prediction.trigger == "event":
+                left = prediction.remaining_seconds
+                case.first_forecast = (
+                    as_of + left.p10 * SECOND,
+                    as_of + left.p50 * SECOND,
+                    as_of + left.p90 * SECOND,
+                )
+        elif not case.scored:
+            yield _score(case, closed_at, deadline, overdue)
+            case.scored, case.first_forecast = True, None
+
+
+def _score(case: Case, ended: int, deadline: int, overdue: bool) -> Score:
+    error = in_range = warning = None
+    if case.first_forecast:
+        earliest, expected, latest = case.first_forecast
+        error, in_range = abs(ended - expected) / SECOND, earliest <= ended <= latest
+    if deadline == NO_TIME:
+        return Score(error, in_range, None, None)
+    if case.clock and case.sla_alert and case.sla_alert.first_warning is not None:
+        warning = min(
+            1.0, max(0, deadline - case.sla_alert.first_warning) / max(1, deadline - case.clock.start)
+        )
+    return Score(error, in_range, overdue, warning)
