@@ -31,11 +31,12 @@ class Attributes:
 def missing_marks(table: Table, log: LogSection) -> list[str]:
     """The usual marks for "no value" that the file uses. One that names a case or an activity is a name."""
 
-    def marks(column: pl.Series) -> set[str]:
+    def marks(name: str) -> set[str]:
+        column = table.text(name)
         return set(column.filter(column.is_in(_MISSING_MARKS)).unique())
 
-    used = set[str]().union(*map(marks, table.cells.select(pl.col(pl.String))))
-    return sorted(used.difference(*(marks(table.text(name)) for name in (log.case, *log.activity))))
+    used = set[str]().union(*map(marks, table.cells.drop(pl.selectors.datetime()).columns))
+    return sorted(used.difference(*map(marks, (log.case, *log.activity))))
 
 
 def propose_attributes(table: Table, log: LogSection) -> Attributes:

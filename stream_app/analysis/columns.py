@@ -1,6 +1,7 @@
 """Recognising which columns hold the case, the activity and the time."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -55,13 +56,14 @@ def propose_columns(table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def time_columns(table: Table) -> list[str]:
-    return [column.name for column in table.cells if _holds_times(column)]
+    return [name for name in table.cells.columns if _holds_times(table.column(name))]
 
 
 def _holds_times(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return True
-    cells = _sample(column).filter(_sample(column).str.contains(r"\d"))
+    cells = _sample(column)
+    cells = cells.filter(cells.str.contains(r"\d"))
     return bool(2 * cells.str.contains(DATE_AND_TIME).sum() > len(cells)) and _are_dates(cells)
 
 
@@ -82,7 +84,7 @@ def _first_named(columns: Sequence[str], known: Sequence[str]) -> str | None:
 
 def _activity(table: Table, columns: list[str]) -> str | None:
     def is_activity(name: str) -> bool:
-        names = table.cells[name].drop_nulls()
+        names = table.column(name).drop_nulls()
         mostly_filled = 2 * len(names) > table.cells.height
         return mostly_filled and names.n_unique() <= max(20, len(names) / 4) and not _is_lifecycle(names)
 
@@ -96,8 +98,9 @@ def _case(table: Table, columns: list[str], activity: str) -> str | None:
     """Failing a known name, the identifier with the most values among those that span several activities."""
     if known := _first_named(columns, _CASE):
         return known
-    activities = table.text(activity).alias("activity")
+    activities = table.text(activity).hash().alias("activity")
 
+    @cache
     def cases(name: str) -> int:
         pairs = pl.DataFrame([table.cells[name].alias("case"), activities])
         count = pairs["case"].n_unique()
@@ -116,7 +119,7 @@ def _counted_time(table: Table, columns: list[str]) -> str | None:
     """A column of plain numbers is a time only if its name says so."""
     for name in columns:
         if squeezed(name) in _END or mentions(name, ["timestamp", "date"]):
-            refuse_cut_times(table, cells := _sample(table.cells[name]))
+            refuse_cut_times(table, cells := _sample(table.column(name)))
             counted = counted_times(cells).count().sum_horizontal().item()
             if 2 * max(counted, take_apart(cells)["third"].count()) > len(cells):
                 return name
@@ -128,7 +131,7 @@ def _times(table: Table, times: list[str], case: str, timestamp: str | None) -> 
     if len(times) == 1 and timestamp in (None, *times):
         return {"timestamp": _with_clock(table, times[0])}
     case_ids = table.text(case).alias("case")
-    moments = {name: pl.DataFrame([case_ids, table.cells[name].alias("at")]).n_unique() for name in times}
+    moments = {name: pl.DataFrame([case_ids, table.column(name).alias("at")]).n_unique() for name in times}
     moving = [name for name in times if moments[name] > case_ids.n_unique()] or times
     start = _first_named(moving, _START)
     ends = [name for name in moving if name != start]
@@ -160,7 +163,7 @@ def _is_lifecycle(values: pl.Series) -> bool:
 
 def _lifecycle(table: Table, columns: list[str], activity: list[str], joinable: bool) -> dict[str, Any]:
     for name in columns:
-        values = table.cells[name].drop_nulls()
+        values = table.column(name).drop_nulls()
         named = "lifecycle" in squeezed(name)
         if not (named or _is_lifecycle(values)) or (distinct := values.unique()).len() < 2:
             continue

@@ -27,7 +27,8 @@ class Flow:
         return [Handover(*row) for row in self._slowest(self._handovers).rows()]
 
     def process_map(self) -> ProcessMap:
-        shown = self._activities.sort("cases", descending=True, maintain_order=True).head(_MAPPED)
+        common = self._activities.filter(pl.col("cases") >= pl.min_horizontal(self._rarest, pl.max("cases")))
+        shown = common.sort("cases", descending=True, maintain_order=True).head(_MAPPED)
         steps, handovers = self._steps, self._handovers
         if shown.height < self._activities.height:
             steps = with_waits(steps.filter(pl.col("activity").is_in(shown["activity"].implode())))

@@ -18,7 +18,9 @@ def events_of(table: Table, process: Process) -> EventLog:
     if process.log.start:
         events = _with_starts(events, process)
     keys = ["timestamp", "order"] if process.log.order else ["timestamp"]
-    events = events.sort(keys, maintain_order=True, nulls_last=True)
+    order = events.select(pl.arg_sort_by(keys, maintain_order=True, nulls_last=True)).to_series()
+    for position in range(events.width):  # One column at a time, so that the log is never in memory twice.
+        events.replace_column(position, events.to_series(position)[order])
     return EventLog(shaped(events, process), table.source, rejected)
 
 

@@ -58,7 +58,8 @@ class RowReader:
         if not self._log.lifecycle:
             return pl.repeat(COMPLETE, len(self._table.lines), eager=True)
         text = self._text(self._log.lifecycle)
-        known = text.fill_null(COMPLETE).str.to_lowercase().replace_strict(LIFECYCLE_SPELLINGS, default=None)
+        meanings = {word: LIFECYCLE_SPELLINGS.get((word or COMPLETE).lower()) for word in text.unique()}
+        known = text.replace_strict(meanings, return_dtype=pl.String)
         self.rejections.reject(known.is_null(), "a lifecycle transition such as start or complete", text)
         return known
 

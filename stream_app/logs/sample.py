@@ -18,6 +18,7 @@ _ARRIVAL_HOURS = 50 * _DAYS_A_WEEK * _HOURS_A_DAY
 # Typical working hours that an invoice waits for each department's approver.
 _APPROVAL_WAIT = {"Operations": 4.0, "IT": 6.0, "Facilities": 9.0, "Marketing": 16.0}
 _CLERK_PACE = {"Clerk 1": 0.7, "Clerk 2": 0.9, "Clerk 3": 1.0, "Clerk 4": 1.6}
+_EFFORT = {"Check invoice": 1.6, "Query supplier": 1.1, "Review invoice": 2.0, "Second review": 3.2}
 _LARGE_AMOUNT = 5_000
 
 Step = tuple[str, float]
@@ -52,7 +53,7 @@ def _rows(case_id: str, hour: float, random: Random) -> Iterator[dict[str, objec
     attributes = asdict(invoice)
     for activity, wait in _steps(invoice, random):
         started = hour + wait * random.lognormvariate(0, 0.45)
-        hour = started + random.uniform(0.05, 0.3) + 0.01 * invoice.line_items
+        hour = started + _EFFORT.get(activity, 0.4) * (random.uniform(0.05, 0.3) + 0.01 * invoice.line_items)
         for lifecycle, at in ((START, started), (COMPLETE, hour)):
             event = {
                 "invoice": case_id,

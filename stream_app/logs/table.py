@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
@@ -19,7 +20,7 @@ _PADDING = " \t\r\n\0\ufeff"
 class Table:
     source: str
     cells: pl.DataFrame
-    """Trimmed text, null where empty; or Datetime, where the source has typed times."""
+    """Read them with `column`, which undoes the dictionary that repetitive text is kept in."""
     lines: pl.Series
     """Where each row starts in the source, counted from 1."""
     rejected: tuple[RejectedRow, ...] = ()
@@ -27,9 +28,13 @@ class Table:
     """Whether 1.234 may be over a thousand, as in the countries that separate cells by semicolons."""
 
     def column(self, name: str, missing: Sequence[str] = ()) -> pl.Series:
-        """Found in any letter case. "Date + Time" is those two columns with a space between them."""
+        """Trimmed text, null where empty; or Datetime, where the source has typed times.
+
+        A name is found in any letter case. "Date + Time" is those two columns with a space between them.
+        """
         if (found := self.find(name)) is not None:
             column = self.cells[found]
+            column = column.cast(pl.String) if isinstance(column.dtype, pl.Categorical) else column
         elif JOINER in name:
             parts = [self.text(part, missing) for part in name.split(JOINER)]
             column = pl.select(pl.concat_str(parts, separator=" ")).to_series().alias(name)
@@ -57,46 +62,44 @@ class TableBuilder:
         self.rejected: list[RejectedRow] = []
         self._batches: list[dict[str, pl.Series]] = []
         self._lines: list[pl.Series] = []
-        self._names: dict[str, None] = {}
+        self._kinds: dict[str, pl.DataType] = {}
         self._rows = 0
 
     def add(self, cells: pl.DataFrame, lines: Sequence[int]) -> None:
-        self._count(cells.columns, len(lines))
+        self._rows += len(lines)
+        check_size(self.source, self._rows, len(self._kinds.keys() | cells.columns))
         for column in cells.select(pl.col(pl.String)):
-            if (too_long := column.str.len_chars() > MAX_CELL_LENGTH).any():
-                raise InputError(
-                    f"{self.source}: line {lines[too_long.arg_true()[0]]}: expected at most "
-                    f"{MAX_CELL_LENGTH:,} characters in a cell of {column.name!r}"
-                )
-        self._batches.append({column.name: _tidied(column) for column in cells})
+            check_cell_lengths(self.source, column, lines.__getitem__)
+        self._batches.append({column.name: self._packed(tidied(column)) for column in cells})
         self._lines.append(pl.Series(lines, dtype=pl.UInt32))
 
     def add_records(self, records: Sequence[dict[str, str]], lines: Sequence[int]) -> None:
         """Rows that each name their own cells."""
-        names = sorted(set[str]().union(*records))
+        names = dict.fromkeys(chain.from_iterable(records))
         check_size(self.source, len(records), len(names))
-        columns = [pl.Series(name, [record.get(name) for record in records], pl.String) for name in names]
-        self.add(pl.DataFrame(columns), lines)
+        self.add(pl.DataFrame(records, schema=dict.fromkeys(names, pl.String)), lines)
 
     def build(self, points_may_group: bool = False) -> Table:
         columns = [
             self._column(name).alias(safe_name)
-            for name, safe_name in zip(self._names, column_names(self._names), strict=True)
+            for name, safe_name in zip(self._kinds, column_names(self._kinds), strict=True)
         ]
         lines = pl.concat([pl.Series(dtype=pl.UInt32), *self._lines], rechunk=True)
         return Table(self.source, pl.DataFrame(columns), lines, tuple(self.rejected), points_may_group)
 
     def _column(self, name: str) -> pl.Series:
         pieces = (
-            batch.pop(name) if name in batch else pl.Series(dtype=pl.String).clear(len(lines))
+            batch.pop(name) if name in batch else pl.Series(dtype=self._kinds[name]).clear(len(lines))
             for batch, lines in zip(self._batches, self._lines, strict=True)
         )
         return pl.concat(pieces, rechunk=True)
 
-    def _count(self, names: list[str], rows: int) -> None:
-        self._names |= dict.fromkeys(names)
-        self._rows += rows
-        check_size(self.source, self._rows, len(self._names))
+    def _packed(self, column: pl.Series) -> pl.Series:
+        """A dictionary takes a quarter of the memory, for a column whose first rows repeat themselves."""
+        if column.name not in self._kinds:
+            repetitive = column.dtype == pl.String and 2 * column.n_unique() < len(column)
+            self._kinds[column.name] = pl.Categorical(pl.Categories.random()) if repetitive else column.dtype
+        return column.cast(self._kinds[column.name])
 
 
 def check_size(source: str, rows: int, columns: int) -> None:
@@ -107,6 +110,12 @@ def check_size(source: str, rows: int, columns: int) -> None:
             f"{source}: expected at most {MAX_CELLS:,} cells, found {rows:,} rows of {columns:,} columns; "
             "export fewer columns or a shorter period"
         )
+
+
+def check_cell_lengths(source: str, cells: pl.Series, line_of: Callable[[int], int]) -> None:
+    if (too_long := cells.str.len_chars() > MAX_CELL_LENGTH).any():
+        line = line_of(too_long.arg_true()[0])
+        raise InputError(f"{source}: line {line}: expected at most {MAX_CELL_LENGTH:,} characters in a value")
 
 
 def column_names(header: Iterable[str | None]) -> list[str]:
@@ -132,7 +141,7 @@ def _folded(name: str) -> str:
     return _plain_name(name).casefold()
 
 
-def _tidied(column: pl.Series) -> pl.Series:
+def tidied(column: pl.Series) -> pl.Series:
     """Text that looks the same is the same, however it was padded or its accents were composed."""
     if column.dtype != pl.String:
         return column

@@ -66,7 +66,7 @@ def _rows(widths: Mapping[Hashable, float], links: Sequence[Link]) -> dict[Hasha
 
 def _route(source: Spot, target: Spot, link: Link) -> list[Spot]:
     step = 1 if target.row > source.row else -1
-    between = [Spot(row, 0) for row in range(source.row + step, target.row, step)]
+    between = [Spot(row, _GAP) for row in range(source.row + step, target.row, step)]
     between[0].width = link.label_width
     route = [source, *between, target]
     for upper, lower in pairwise(route[::step]):

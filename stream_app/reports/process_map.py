@@ -10,7 +10,7 @@ from stream_app.analysis.findings import Activity, Handover, ProcessMap
 from stream_app.reports.layout import Link, Spot, lay_out
 from stream_app.wording import span
 
-BOX_WIDTH, BOX_HEIGHT, _TERMINAL_SIZE, _LABEL_HEIGHT = 176, 52, 22, 24
+BOX_WIDTH, BOX_HEIGHT, _TERMINAL_SIZE = 176, 52, 22
 _ROW_PITCH, _MARGIN = 62, 16
 _LINE_LENGTH = 24
 _MOST_ARROWS = 28
@@ -61,7 +61,7 @@ def draw(process_map: ProcessMap) -> Drawing:
     busiest = max(activity.count for activity in process_map.activities)
     return Drawing(
         width=layout.width,
-        height=_y(layout.nodes[_Terminal.END]) + _MARGIN,
+        height=max(map(_y, layout.nodes.values())) + BOX_HEIGHT / 2 + 2,
         boxes=[
             Box(
                 each,
@@ -84,10 +84,10 @@ def draw(process_map: ProcessMap) -> Drawing:
 def _main_handovers(handovers: list[Handover]) -> list[Handover]:
     """Enough to lead from the start through every activity to the end, and the commonest of the rest."""
     ranked = sorted(handovers, key=lambda step: -step.count)
-    needed = _spanning(ranked, "source", "target") + _spanning(ranked, "target", "source")
-    spare = _MOST_ARROWS - sum(step in needed for step in ranked)
+    needed = _spanning(ranked, "source", "target")
+    needed += [step for step in _spanning(ranked, "target", "source") if step not in needed]
     extra = [step for step in ranked if step not in needed and step.count >= _RAREST_SHARE * ranked[0].count]
-    return [step for step in ranked if step in needed or step in extra[: max(spare, 0)]]
+    return needed + extra[: max(_MOST_ARROWS - len(needed), 0)]
 
 
 def _spanning(ranked: list[Handover], near: str, far: str) -> list[Handover]:
@@ -128,18 +128,20 @@ def _middle(spot: Spot) -> tuple[float, float]:
 
 
 def _path(route: list[Spot]) -> str:
-    """Straight through each row, and curved between rows."""
+    """A smooth curve through the route that meets both nodes squarely and never overshoots a point."""
     down = 1 if route[1].row > route[0].row else -1
-    x, y = _port(route[0], route[1], down)
-    commands = [f"M{x:.1f},{y}"]
-    for previous, spot in pairwise(route):
-        reach = _LABEL_HEIGHT / 2 if spot.row % 2 else BOX_HEIGHT / 2
-        to_x, to_y = _port(spot, previous, -down) if spot is route[-1] else (spot.x, _y(spot) - down * reach)
-        bend = (y + to_y) / 2
-        commands.append(f"C{x:.1f},{bend} {to_x:.1f},{bend} {to_x:.1f},{to_y}")
-        if spot is not route[-1]:
-            x, y = to_x, to_y + 2 * down * reach
-            commands.append(f"V{y}")
+    points = [_port(route[0], route[1], down), *map(_middle, route[1:-1]), _port(route[-1], route[-2], -down)]
+    slopes = [(x2 - x1) / (y2 - y1) for (x1, y1), (x2, y2) in pairwise(points)]
+    tangents = [
+        0.0,
+        *(min(one, two, key=abs) if one * two > 0 else 0.0 for one, two in pairwise(slopes)),
+        0.0,
+    ]
+    commands = ["M{:.1f},{:.1f}".format(*points[0])]
+    for ((x1, y1), (x2, y2)), (leaving, arriving) in zip(pairwise(points), pairwise(tangents), strict=True):
+        reach = (y2 - y1) / 2
+        controls = f"{x1 + leaving * reach:.1f},{y1 + reach:.1f} {x2 - arriving * reach:.1f},{y2 - reach:.1f}"
+        commands.append(f"C{controls} {x2:.1f},{y2:.1f}")
     return " ".join(commands)
 
 

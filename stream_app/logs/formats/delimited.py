@@ -18,7 +18,7 @@ from stream_app.logs.table import Table, TableBuilder, check_size, column_names
 from stream_app.progress import task
 
 _SEPARATORS = ",;\t|"
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 200_000
 
 Row = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
@@ -34,15 +34,26 @@ def read_delimited(file: LogFile, encoding: str | None) -> Table:
     check_size(str(file), file.line_count, len(header))
     names = column_names(header)
     data = _fitted(chain(top[position + 1 :], rows), header, builder)
-    builder.add(pl.DataFrame(schema=dict.fromkeys(names, pl.String)), [])
     with task(f"Reading {file.path.name}", file.line_count) as advance:
-        while batch := list(islice(data, _BATCH_CELLS // len(names))):
-            lines, cells = zip(*batch, strict=True)
-            columns = zip(names, zip(*cells, strict=True), strict=True)
-            builder.add(pl.DataFrame([pl.Series(name, column, pl.String) for name, column in columns]), lines)
-            advance(len(batch))
+        for lines, cells in _batches(data):
+            columns = [pl.Series(name, cells[at :: len(names)], pl.String) for at, name in enumerate(names)]
+            builder.add(pl.DataFrame(columns), lines)
+            advance(len(lines))
     builder.rejected = [row for row in builder.rejected if row.line > header_line]
     return builder.build(points_may_group=separator == ";")
+
+
+def _batches(rows: Iterator[Row]) -> Iterator[tuple[list[int], list[str]]]:
+    """The cells go in one flat list: a list kept for each row would keep the garbage collector busy."""
+    lines: list[int] = []
+    cells: list[str] = []
+    for line, row in rows:
+        lines.append(line)
+        cells += row
+        if len(cells) >= _BATCH_CELLS:
+            yield lines, cells
+            lines, cells = [], []
+    yield lines, cells
 
 
 def _separator(text: TextLines) -> str:

@@ -12,7 +12,6 @@ from stream_app.errors import InputError
 from stream_app.logs.limits import MAX_FILE_BYTES
 
 _GZIP = b"\x1f\x8b"
-_CHUNK_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ class LogFile:
         return str(self.path)
 
 
-def chunks(stream: BufferedIOBase | IO[bytes]) -> Iterator[bytes]:
-    while chunk := stream.read(_CHUNK_BYTES):
+def chunks(stream: BufferedIOBase | IO[bytes], size: int = 256 * 1024) -> Iterator[bytes]:
+    while chunk := stream.read(size):
         yield chunk
 
 

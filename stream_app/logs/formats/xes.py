@@ -1,134 +1,111 @@
-"""XES, streamed through expat: memory follows the events, not the XML, and each event keeps its line."""
+"""XES: a <log> of <trace>s of <event>s, each with attributes as child tags."""
 
-from dataclasses import replace
-from typing import NoReturn
-from xml.parsers import expat
-
+import numpy as np
 import polars as pl
 
 from stream_app.errors import InputError
-from stream_app.logs.formats.log_file import LogFile, chunks
-from stream_app.logs.limits import MAX_ROW_LENGTH, MAX_XML_NESTING
-from stream_app.logs.table import Table, TableBuilder, check_size
-from stream_app.progress import task
+from stream_app.logs.formats.log_file import LogFile
+from stream_app.logs.formats.xml_tags import Block, blocks
+from stream_app.logs.table import Table, check_cell_lengths, check_size, column_names, tidied
 
 _CASE_ID = "case:concept:name"
-_BATCH_EVENTS = 10_000
+_DEPTH = pl.col("depth")
 
 
 def read_xes(file: LogFile) -> Table:
     """A trace's attributes become columns named `case:<key>`. Nested attributes and defaults are not read."""
     reader = _Reader(str(file))
-    with file.open() as stream, task(f"Reading {file.path.name}", file.size) as advance:
-        for chunk in chunks(stream):
-            reader.feed(chunk)
-            advance(len(chunk))
-    return reader.finish()
+    for block in blocks(file):
+        reader.add(block)
+    return reader.table()
 
 
-class _Records:
-    """The events or the traces: the latest as dictionaries, the rest as columns."""
+class _Elements:
+    """The traces or the events, and their attributes."""
 
-    def __init__(self, source: str) -> None:
-        self.builder = TableBuilder(source)
-        self._records: list[dict[str, str]] = []
-        self._lines: list[int] = []
+    def __init__(self, source: str, name: str, depth: int) -> None:
+        self._source, self._name, self._depth = source, name, depth
+        self.count = 0
+        self.keys: dict[str, int] = {}
+        self._inside = False
+        self._values = [pl.Series([None], dtype=pl.String)]
+        self._cells: list[pl.DataFrame] = []
 
-    def begin(self, line: int) -> dict[str, str]:
-        if len(self._records) >= _BATCH_EVENTS:
-            self._store()
-        self._records.append(record := {})  # type: ignore[var-annotated]
-        self._lines.append(line)
-        return record
+    def add(self, distinct: pl.DataFrame, tags: pl.DataFrame) -> pl.DataFrame:
+        """Returns the tags that are such an element or lie within one, with its number as `row`."""
+        begins = (_DEPTH == self._depth) & (distinct["name"] == self._name)[tags["tag"]]
+        inside = pl.when(_DEPTH <= self._depth).then(begins).forward_fill().fill_null(self._inside)
+        tags = tags.with_columns(inside=inside, row=begins.cum_sum().cast(pl.Int32) + (self.count - 1))
+        if tags.height:
+            self.count, self._inside = tags["row"][-1] + 1, tags["inside"][-1]
+        tags = tags.filter("inside")
+        self._add_cells(
+            distinct, tags.filter(_DEPTH == self._depth + 1, distinct["value"].is_not_null()[tags["tag"]])
+        )
+        return tags
 
-    def table(self) -> Table:
-        self._store()
-        return self.builder.build()
+    def _add_cells(self, distinct: pl.DataFrame, tags: pl.DataFrame) -> None:
+        keys = distinct["key"].fill_null("")
+        for key in keys[tags["tag"].unique(maintain_order=True)].unique(maintain_order=True):
+            self.keys.setdefault(key, len(self.keys))
+        check_size(self._source, self.count, len(self.keys))
+        columns = keys.replace_strict(self.keys, default=None, return_dtype=pl.Int32).cast(pl.Int32)
+        value = tags["tag"] + sum(map(len, self._values))
+        self._cells.append(pl.DataFrame({"column": columns[tags["tag"]], "row": tags["row"], "value": value}))
+        self._values.append(distinct["value"])
 
-    def _store(self) -> None:
-        self.builder.add_records(self._records, self._lines)
-        self._records, self._lines = [], []
+    def columns(self, prefix: str = "") -> dict[str, pl.Series]:
+        positions = np.zeros((len(self.keys), self.count), dtype=np.uint32)
+        for cells in self._cells:
+            positions[cells["column"].to_numpy(), cells["row"].to_numpy()] = cells["value"].to_numpy()
+        values = pl.concat(self._values, rechunk=True)
+        return {prefix + key: values[positions[column]] for key, column in self.keys.items()}
 
 
 class _Reader:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._events, self._traces = _Records(source), _Records(source)
-        self._trace_of_event: list[int | None] = []
-        self._trace_count = self._bytes_fed = 0
-        self._trace: dict[str, str] | None = None
-        self._event: dict[str, str] | None = None
-        self._open_tags: list[str] = []
-        self._parser = expat.ParserCreate()
-        self._parser.StartElementHandler = self._start
-        # Only the depth matters, and a built-in here saves a Python call for each of millions of tags.
-        self._parser.EndElementHandler = self._open_tags.remove
-        self._parser.EntityDeclHandler = lambda *_: self._refuse("expected XES without entity declarations")
+        self._traces, self._events = _Elements(source, "trace", 1), _Elements(source, "event", 2)
+        self._places: list[pl.DataFrame] = []
 
-    def feed(self, chunk: bytes, last: bool = False) -> None:
-        try:
-            self._parser.Parse(chunk, last)
-        except expat.ExpatError as error:
-            cause = "the file is empty or cut short" if last else expat.ErrorString(error.code)
-            self._refuse(f"expected well-formed XML: {cause}")
-        except InputError:
-            raise
-        except (LookupError, ValueError) as error:
-            self._refuse(f"expected XML in UTF-8, UTF-16 or a one-byte encoding: {error}")
-        self._bytes_fed += len(chunk)
-        if self._bytes_fed - self._parser.CurrentByteIndex > MAX_ROW_LENGTH:
-            self._refuse(f"expected at most {MAX_ROW_LENGTH:,} bytes in a tag")
-        check_size(self._source, 1, len(self._event or ()) + len(self._trace or ()))
+    def add(self, block: Block) -> None:
+        self._check_outline(block)
+        check_cell_lengths(self._source, block.distinct["value"], lambda tag: _first_line(block, tag))
+        distinct = block.distinct.with_columns(tidied(block.distinct["value"]))
+        in_traces = self._traces.add(distinct, block.tags).rename({"row": "trace"})
+        in_events = self._events.add(distinct, in_traces)
+        self._places.append(in_events.filter(_DEPTH == 2).select("trace", "line"))
 
-    def finish(self) -> Table:
-        self.feed(b"", last=True)
-        events, traces = self._events.table(), self._traces.table()
-        if events.cells.is_empty():
-            found = f"{len(events.lines):,} without a name or a time" if len(events.lines) else "none"
+    def table(self) -> Table:
+        events = self._events
+        if not (events.count and events.keys):
+            found = f"{events.count:,} without a name or a time" if events.count else "none"
             raise InputError(f"{self._source}: no usable event: expected events in traces, found {found}")
-        check_size(self._source, events.cells.height, events.cells.width + traces.cells.width)
-        of_events = _case_columns(traces)[pl.Series(self._trace_of_event, dtype=pl.UInt32)]
-        return replace(events, cells=events.cells.with_columns(of_events.get_columns()))
+        check_size(self._source, events.count, len(events.keys) + len(self._traces.keys))
+        places = pl.concat(self._places, rechunk=True)
+        columns = events.columns() | {
+            name: cells[places["trace"]] for name, cells in self._case_columns().items()
+        }
+        cells = pl.DataFrame(dict(zip(column_names(columns), columns.values(), strict=True)))
+        return Table(self._source, cells, places["line"])
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        depth = len(self._open_tags)
-        self._open_tags.append(tag)
-        if depth == 3:
-            if self._event is not None and "value" in attributes:
-                self._event[attributes.get("key", "")] = attributes["value"]
-        elif depth == 2:
-            self._start_in_trace(tag, attributes)
-        elif depth == 1:
-            self._start_in_log(tag)
-        elif depth == 0 and tag != "log":
-            self._refuse(f"expected XES, which starts with <log>, found <{tag[:40]}>")
-        elif depth >= MAX_XML_NESTING:
-            self._refuse(f"expected XML nested at most {MAX_XML_NESTING} deep")
+    def _case_columns(self) -> dict[str, pl.Series]:
+        """A trace is a case even when it has no name."""
+        columns = self._traces.columns("case:")
+        numbers = "trace " + pl.int_range(1, self._traces.count + 1, eager=True).cast(pl.String)
+        return columns | {_CASE_ID: columns.get(_CASE_ID, numbers).fill_null(numbers)}
 
-    def _start_in_log(self, tag: str) -> None:
-        self._trace = self._event = None
-        if tag == "trace":
-            self._trace = self._traces.begin(self._parser.CurrentLineNumber)
-            self._trace_count += 1
-        elif tag == "event":
-            self._refuse("expected each <event> inside a <trace>")
-
-    def _start_in_trace(self, tag: str, attributes: dict[str, str]) -> None:
-        self._event = None
-        if self._trace is None:
-            return
-        if tag == "event":
-            self._event = self._events.begin(self._parser.CurrentLineNumber)
-            self._trace_of_event.append(self._trace_count - 1)
-        elif "value" in attributes:
-            self._trace["case:" + attributes.get("key", "")] = attributes["value"]
-
-    def _refuse(self, message: str) -> NoReturn:
-        raise InputError(f"{self._source}: line {self._parser.CurrentLineNumber}: {message}") from None
+    def _check_outline(self, block: Block) -> None:
+        outer = block.tags.filter(_DEPTH <= 1)
+        name = pl.lit(block.distinct["name"][outer["tag"]])
+        misplaced = outer.with_columns(name=name).filter(
+            ((_DEPTH == 0) & (name != "log")) | (name == "event")
+        )
+        for line, found in misplaced.select("line", "name").head(1).rows():
+            raise InputError(
+                f"{self._source}: line {line}: expected XES, a <log> of <trace>s of <event>s, found <{found[:40]}>"
+            )
 
 
-def _case_columns(traces: Table) -> pl.DataFrame:
-    """A trace is a case even when it has no name."""
-    numbers = "trace " + pl.int_range(1, len(traces.lines) + 1, eager=True).cast(pl.String)
-    names = traces.cells[_CASE_ID].fill_null(numbers) if _CASE_ID in traces.cells.columns else numbers
-    return pl.DataFrame([names.alias(_CASE_ID), *traces.cells.drop(_CASE_ID, strict=False)])
+def _first_line(block: Block, tag: int) -> int:
+    return int(block.tags.filter(pl.col("tag") == tag)["line"][0])
