@@ -86,7 +86,7 @@ class Alerter:
         else:
             failed = self._is_unwanted[np.maximum(moments["outcome"], -1)]
             over, decided = moments["closed_at"] != NO_TIME, moments["outcome"] != UNDECIDED
-        signals = (safe & (trigger == EVENT)).astype(np.uint8)  # HOLD or SAFE
+        signals: NDArray[np.uint8] = (safe & (trigger == EVENT)).astype(np.uint8)  # HOLD or SAFE
         signals[at_risk] = AT_RISK
         signals[decided] = SETTLED
         signals[failed & ~over] = BREACHED

@@ -1,5 +1,8 @@
 """What happened to a case."""
 
+from functools import lru_cache
+from unicodedata import normalize
+
 from msgspec import Struct
 
 COMPLETE = "complete"
@@ -35,3 +38,10 @@ class Event(Struct, gc=False):
     attributes: dict[str, Value] | None = None
     event_id: str | None = None
     case_end: bool = False
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def tidy(text: str) -> str:
+    """Text as the file readers leave it, so that live events match what was learned from an export."""
+    text = normalize("NFC", text.strip()) or text
+    return text.lower() if text.lower() in ("true", "false") else text

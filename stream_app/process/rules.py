@@ -3,13 +3,14 @@
 import json
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from msgspec import Struct, to_builtins
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from stream_app.process.case import REMEMBERED_EVENTS, TRAIL_ENTRY, Case, activity_key
 from stream_app.process.definition import Process
-from stream_app.process.event import COMPLETE, LIFECYCLES, START, Event, Value
+from stream_app.process.event import COMPLETE, LIFECYCLES, START, Event, Value, tidy
 from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE
 from stream_app.process.sla import Sla, SlaClock
 from stream_app.process.times import HOUR, SECOND
@@ -88,7 +89,11 @@ class Rules:
         changed = None
         if event.attributes:
             known = case.attributes.get
-            changed = {k: v for k, v in event.attributes.items() if v != known(k) and v is not None}
+            changed = {
+                name: tidy(value) if type(value) is str else value
+                for name, value in event.attributes.items()
+                if value != known(name) and value is not None
+            }
             case.attributes.update(changed)
         if self.sla and case.clock:
             if case.seq == 1 or moves_start or (changed and not self.sla.terms.isdisjoint(changed)):
@@ -142,7 +147,7 @@ class Rules:
             case.event_ids = digest + case.event_ids[:_KEPT_ID_BYTES]
 
     def _find_role(self, activity: str) -> _Role:
-        process = self.process
+        process, activity = self.process, normalize("NFC", activity.strip()) or activity
         deciding = process.outcome.activities if process.outcome else {}
         return _Role(
             activity=activity,
