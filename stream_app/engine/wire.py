@@ -15,6 +15,7 @@ from stream_app.process.event import COMPLETE, LIFECYCLE_SPELLINGS, Event
 from stream_app.process.times import EARLIEST, HOUR, LATEST, SECOND, rfc3339, to_millis
 
 _Name = Annotated[str, Meta(min_length=1, max_length=limits.MAX_NAME_LENGTH)]
+_Identifier = _Name | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]  # larger ones are coerced to text
 _Time = datetime | float
 _ATTRIBUTE_TYPES: dict[AttributeKind, Any] = {
     "text": Annotated[str, Meta(min_length=1, max_length=limits.MAX_ATTRIBUTE_LENGTH)],
@@ -41,12 +42,12 @@ class EventReader:
         types = {name: _ATTRIBUTE_TYPES[kind] | None for name, kind in self._kinds.items()}
         attributes: Any = TypedDict("Attributes", types, total=False)  # type: ignore[misc]
         fields: list[Any] = [
-            ("case_id", _Name | int),
-            ("activity", _Name | int),
+            ("case_id", _Identifier),
+            ("activity", _Identifier),
             ("timestamp", _Time),
             ("lifecycle", str | None, COMPLETE),
             ("attributes", attributes | None, None),
-            ("event_id", _Name | int | None, None),
+            ("event_id", _Identifier | None, None),
             ("case_end", bool | None, False),
         ]
         self._schema = msgspec.defstruct("WireEvent", fields, gc=False)

@@ -1,6 +1,6 @@
 """The process definition: everything that a process file says."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
@@ -20,6 +20,7 @@ from stream_app.process.times import DAY, HOUR, SECOND, format_duration, parse_d
 PROCESS_FORMAT = 1
 
 Abstraction = Literal["sequence", "multiset", "set"]
+TopicRole = Literal["events", "predictions", "alerts", "dead-letters"]
 AttributeKind = Literal["text", "number", "time"]
 
 
@@ -195,6 +196,12 @@ class Process(Section):
             raise ValueError(f"{times[0]!r} is a time of the SLA, so it cannot be in [attributes]")
         return self
 
+    @model_validator(mode="after")
+    def _topics_differ(self) -> Self:
+        if len({self.topic(role) for role in get_args(TopicRole)}) < len(get_args(TopicRole)):
+            raise ValueError("topics: expected each of the four to have a topic of its own")
+        return self
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
@@ -211,5 +218,5 @@ class Process(Section):
             kinds[self.sla.start_attribute] = kinds[self.sla.deadline_attribute] = "time"
         return {name: kind for name, kind in kinds.items() if name is not None}
 
-    def topic(self, role: Literal["events", "predictions", "alerts", "dead-letters"]) -> str:
+    def topic(self, role: TopicRole) -> str:
         return getattr(self.topics, role.replace("-", "_")) or f"{self.name}.{role}"

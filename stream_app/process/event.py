@@ -26,6 +26,8 @@ LIFECYCLES = (
 LIFECYCLE_SPELLINGS = {name: name for name in LIFECYCLES} | {"end": COMPLETE}
 """Lower-case spellings that are accepted, and the transition that each means."""
 
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u202f", "  ")
+
 Value = str | float | int
 """An attribute's value: text, a number, or a time in milliseconds."""
 
@@ -40,8 +42,12 @@ class Event(Struct, gc=False):
     case_end: bool = False
 
 
-@lru_cache(maxsize=2**14, typed=True)
-def tidy(text: str) -> str:
+def tidy_name(text: str) -> str:
     """Text as the file readers leave it, so that live events match what was learned from an export."""
-    text = normalize("NFC", text.strip()) or text
-    return text.lower() if text.lower() in ("true", "false") else text
+    return normalize("NFC", text).translate(_NO_BREAK_SPACES).strip() or text
+
+
+@lru_cache(maxsize=2**14)
+def tidy_value(text: str) -> str:
+    text = tidy_name(text)
+    return text.lower() if text in ("TRUE", "True", "FALSE", "False") else text

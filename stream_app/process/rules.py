@@ -3,14 +3,13 @@
 import json
 from functools import lru_cache
 from typing import Any
-from unicodedata import normalize
 
 from msgspec import Struct, to_builtins
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from stream_app.process.case import REMEMBERED_EVENTS, TRAIL_ENTRY, Case, activity_key
 from stream_app.process.definition import Process
-from stream_app.process.event import COMPLETE, LIFECYCLES, START, Event, Value, tidy
+from stream_app.process.event import COMPLETE, LIFECYCLES, START, Event, Value, tidy_name, tidy_value
 from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE
 from stream_app.process.sla import Sla, SlaClock
 from stream_app.process.times import HOUR, SECOND
@@ -90,7 +89,7 @@ class Rules:
         if event.attributes:
             known = case.attributes.get
             changed = {
-                name: tidy(value) if type(value) is str else value
+                name: tidy_value(value) if type(value) is str else value
                 for name, value in event.attributes.items()
                 if value != known(name) and value is not None
             }
@@ -147,7 +146,7 @@ class Rules:
             case.event_ids = digest + case.event_ids[:_KEPT_ID_BYTES]
 
     def _find_role(self, activity: str) -> _Role:
-        process, activity = self.process, normalize("NFC", activity.strip()) or activity
+        process, activity = self.process, tidy_name(activity)
         deciding = process.outcome.activities if process.outcome else {}
         return _Role(
             activity=activity,
