@@ -1,14 +1,23 @@
 """A trained model, as the engine sees it."""
 
-from typing import Any, Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stream_app.forecast.moments import Moments
+from stream_app.forecast.alarms import Alarms, Verdict
+from stream_app.forecast.clock import share_used
+from stream_app.forecast.moments import NO_SLA, STOPPED, UNDECIDED, Moments
+from stream_app.forecast.predictors import Floats, OutcomePredictor, TimePredictor
 from stream_app.forecast.state_index import StateIndex
 from stream_app.forecast.vocabulary import Vocabulary
 from stream_app.process.definition import Process
+from stream_app.process.process_file import amended
+from stream_app.process.times import LONGEST_DURATION, NO_TIME, SECOND
+from stream_app.process.transition_system import TransitionSystem
+
+__all__ = ["AlertType", "Forecast", "Model", "Verdict"]
 
 AlertType = Literal["sla", "outcome"]
 
@@ -16,36 +25,90 @@ AlertType = Literal["sla", "outcome"]
 class Forecast(NamedTuple):
     """One row per moment. A row never depends on the other rows of its batch."""
 
-    remaining: NDArray[np.float64]
+    remaining: Floats
     """Seconds to the end: p10, p50 and p90."""
-    breach: NDArray[np.float64] | None
+    breach: Floats | None
     """None if the process has no SLA."""
-    outcome: NDArray[np.float64] | None
+    outcome: Floats | None
     """A column for each of the vocabulary's classes; None if the process has no outcome."""
 
 
-class Verdict(NamedTuple):
-    """Between the two, an alert stays as it is."""
-
-    at_risk: NDArray[np.bool_]
-    safe: NDArray[np.bool_]
-
-
-class Model(Protocol):
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
     process: Process
     vocabulary: Vocabulary
     states: StateIndex
-    version: str
-    metrics: dict[str, Any]
+    system: TransitionSystem
+    """Mined from the training log, unless one was supplied."""
+    time: TimePredictor
+    outcome: OutcomePredictor | None
+    alarms: Alarms = field(default_factory=Alarms)
+    metrics: dict[str, Any] = field(default_factory=dict)
+    version: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Model {self.version}>"
+
+    def renamed(self, name: str | None) -> Self:
+        """With topics and Redis keys of its own, even where the process file names the topics."""
+        if name in (None, self.process.name):
+            return self
+        return replace(self, process=amended(self.process, name=name, topics=dict.fromkeys(_TOPICS)))
 
     def forecast(self, moments: Moments) -> Forecast:
         """Ready to publish: whole seconds that never cross, go negative or pass `LONGEST_DURATION`, and
         probabilities of four decimals. What is certain is stated: no time remains for a closed case, an
         overdue one has breached, one that stopped in time has not, and a known outcome has probability 1.
         """
+        return Forecast(
+            self._remaining(moments),
+            self._breach(moments) if self.process.sla else None,
+            self._outcome(self.outcome, moments) if self.outcome else None,
+        )
 
     def judge(self, about: AlertType, moments: Moments, forecast: Forecast) -> Verdict:
         """Where the forecast warrants a warning, and where it warrants withdrawing one."""
+        if about == "sla":
+            assert forecast.breach is not None
+            return self.alarms.of_breach(forecast.breach, share_used(moments))
+        assert forecast.outcome is not None
+        return self.alarms.of_outcome(self.unwanted(forecast.outcome))
 
     def explain(self, about: AlertType, moments: Moments) -> list[tuple[str, ...]]:
         """For each moment, one to three reasons for its warning, in plain words."""
+        return [(f"{share:.0%} of the allowed time is gone",) for share in share_used(moments).tolist()]
+
+    def unwanted(self, outcome: Floats) -> Floats:
+        """The probability of any outcome in `alert_on`."""
+        return sum((outcome[:, code] for code in self.unwanted_codes), np.zeros(len(outcome)))
+
+    @cached_property
+    def unwanted_codes(self) -> list[int]:
+        alert_on = self.process.outcome.alert_on if self.process.outcome else ()
+        return [code for code, name in enumerate(self.vocabulary.classes) if name in alert_on]
+
+    def _remaining(self, moments: Moments) -> Floats:
+        seconds = np.rint(np.fmin(np.fmax(self.time.remaining(moments), 0), LONGEST_DURATION // SECOND))
+        low, middle, high = seconds.T
+        np.minimum(low, middle, out=low)
+        np.maximum(high, middle, out=high)
+        seconds[moments["closed_at"] != NO_TIME] = 0
+        return seconds
+
+    def _breach(self, moments: Moments) -> Floats:
+        chance = np.fmin(np.fmax(_rounded(self.time.breach(moments)), 0.0001), 0.9999)
+        phase = moments["phase"]
+        chance[(phase == STOPPED) | (phase == NO_SLA)] = 0
+        chance[moments["overdue"]] = 1
+        return chance
+
+    def _outcome(self, predictor: OutcomePredictor, moments: Moments) -> Floats:
+        chances, known = _rounded(predictor.probabilities(moments)), moments["outcome"][:, None]
+        return np.where(known == UNDECIDED, chances, known == np.arange(chances.shape[1]))
+
+
+_TOPICS = ("events", "predictions", "alerts", "dead_letters")
+
+
+def _rounded(probabilities: Floats) -> Floats:
+    return np.rint(probabilities * 1e4, dtype=np.float64) / 1e4

@@ -1,0 +1,47 @@
+"""Fitting `average`: each state's times and outcomes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_app.forecast.average import Average, OutcomeRates
+from stream_app.forecast.distributions import GRID, Distributions
+from stream_app.forecast.state_index import GLOBAL_HEAD, StateIndex
+from stream_app.training.examples import Examples
+from stream_app.training.material import Material, events_of, undecided
+from stream_app.training.states import place
+
+_PRIOR_EXAMPLES = 2
+
+
+def fit_average(material: Material) -> Average:
+    return annotate(events_of(material.fit), material.states)
+
+
+def annotate(events: Examples, states: StateIndex) -> Average:
+    remaining = events.remaining
+    groups = [remaining[rows] if len(rows) else remaining for rows in members(events, states)]
+    statistics = (np.mean, np.median, np.min, np.max, np.std)
+    mean, median, least, most, deviation = np.array([[of(group) for group in groups] for of in statistics])
+    quantiles = np.array([np.quantile(group, GRID) for group in groups], dtype=np.float32)
+    return Average(mean, median, least, most, deviation, Distributions(quantiles))
+
+
+def fit_outcome_rates(material: Material) -> OutcomeRates:
+    events = undecided(events_of(material.fit))
+    outcomes, classes = events.of_case("outcome"), len(events.moments.vocabulary.classes)
+    counts = np.array(
+        [np.bincount(outcomes[rows], minlength=classes) for rows in members(events, material.states)]
+    )
+    prior = (counts[GLOBAL_HEAD] + 1) / (len(events) + classes)
+    return OutcomeRates((counts + _PRIOR_EXAMPLES * prior) / (counts.sum(1, keepdims=True) + _PRIOR_EXAMPLES))
+
+
+def members(examples: Examples, states: StateIndex) -> Iterator[NDArray[np.intp]]:
+    """For each head, the examples in its state, including those that a longer horizon's head serves."""
+    yield np.arange(len(examples))
+    heads = place(examples, states).heads(states)
+    order = heads.argsort(axis=None, kind="stable")
+    starts = heads.ravel()[order].searchsorted(np.arange(GLOBAL_HEAD + 1, states.head_count))
+    yield from np.split(order // heads.shape[1], starts)[1:]
