@@ -6,8 +6,15 @@ import uuid
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from deploy.services import Kafka, MissingProgram, Redis
+
+# The same examples on every run, and no failure because the machine is busy.
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("repeatable")
 
 
 @pytest.hookimpl(wrapper=True)

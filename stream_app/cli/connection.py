@@ -25,7 +25,7 @@ def _file(name: str, description: str) -> Any:
     return _option(name, "FILE", description)
 
 
-def _secret(variable: str) -> str | None:
+def secret(variable: str) -> str | None:
     """Passwords are never options: any user of the machine can read a command line."""
     if path := os.environ.get(f"{variable}_FILE"):
         try:
@@ -48,7 +48,7 @@ def _kafka(
 ) -> KafkaConnection | None:
     if not broker:
         return None
-    password = _secret("CASECAST_KAFKA_PASSWORD")
+    password = secret("CASECAST_KAFKA_PASSWORD")
     return KafkaConnection(
         broker, kafka_tls, kafka_ca, kafka_certificate, kafka_key, kafka_sasl, kafka_user, password
     )
@@ -60,7 +60,7 @@ def _redis(
     ] = None,
     redis_ca: Annotated[Path | None, _file("redis-ca", "Also trust these authorities.")] = None,
 ) -> RedisConnection | None:
-    return RedisConnection(redis_url, _secret("CASECAST_REDIS_PASSWORD"), redis_ca) if redis_url else None
+    return RedisConnection(redis_url, secret("CASECAST_REDIS_PASSWORD"), redis_ca) if redis_url else None
 
 
 def with_kafka(command: Command) -> Command:

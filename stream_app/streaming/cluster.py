@@ -66,9 +66,11 @@ class Cluster:
         advice = "check --model and --name; `casecast worker` creates the topics"
         raise ServiceError(f"there is no topic {self._process.topic(role)}: {advice}")
 
-    def create_missing(self, partitions: int | None = None, retention: int = -1) -> dict[Role, Topic]:
+    def create_missing(
+        self, partitions: int | None = None, retention: int | None = None
+    ) -> dict[Role, Topic]:
         """`partitions` and `retention` (milliseconds) are for a new events topic. The others follow it."""
-        settings = _EVENTS_SETTINGS | {"retention.ms": str(retention)}
+        settings = _EVENTS_SETTINGS | {"retention.ms": str(retention or -1)}
         events = self.topic("events") or self._create("events", partitions or DEFAULT_PARTITIONS, settings)
         if partitions not in (None, events.partitions):
             found = f"as the topic {events.name} has that many, found {partitions}"

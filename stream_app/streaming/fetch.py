@@ -59,3 +59,16 @@ class Fetch(NamedTuple):
     answered: bool = False
     """Whether the leaders of all the partitions asked for were heard from just now."""
     error: Exception | None = None
+
+
+def rounds(parts: Iterable[Fetched], size: int) -> Iterator[list[Slice]]:
+    """Slices to publish together: under twice `size` records in all, and one at most of each partition."""
+    gathered: list[Slice] = []
+    for part in parts:
+        for records in part.slices(size):
+            gathered.append(records)
+            if sum(len(each.records) for each in gathered) >= size:
+                yield gathered
+                gathered = []
+    if gathered:
+        yield gathered

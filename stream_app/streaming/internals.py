@@ -14,9 +14,11 @@ import faust
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.consumer.fetcher import FetchError
 from aiokafka.errors import CorruptRecordException, KafkaError
+from faust.app import BootStrategy
 from faust.tables.manager import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.web.drivers.aiohttp import Web
+from mode.utils.futures import notify
 
 from stream_app.streaming.fetch import Cursor, Fetch, Fetched, Headers
 
@@ -66,9 +68,10 @@ async def _fetch(consumer: AIOKafkaConsumer, cursor: Cursor) -> Fetch:
         await _wait(subscription.wait_for_assignment())
         return Fetch(None)
     assignment = subscription.subscription.assignment
-    if assignment.tps is not cursor.assignment:
-        return Fetch(assignment.tps)
-    held = {tp: assignment.state_value(tp) for tp in assignment.tps if tp.partition in cursor.offsets}
+    assigned: frozenset[TopicPartition] = assignment.tps
+    if assigned is not cursor.assignment:
+        return Fetch(assigned)
+    held = {tp: assignment.state_value(tp) for tp in assigned if tp.partition in cursor.offsets}
     for tp, state in held.items():
         if not state.has_valid_position or state.position != cursor.offsets[tp.partition]:
             consumer.seek(tp, cursor.offsets[tp.partition])
@@ -80,11 +83,11 @@ async def _fetch(consumer: AIOKafkaConsumer, cursor: Cursor) -> Fetch:
     heard_since = time.time() * 1000 - _SILENT_BROKER_MS
     answered = all((state.timestamp or 0) > heard_since for state in held.values())
     ends = {tp.partition: state.lso for tp, state in held.items() if state.lso is not None}
-    return Fetch(assignment.tps, parts, ends, answered)
+    return Fetch(assigned, parts, ends, answered)
 
 
 async def _wait(signal: asyncio.Future[Any]) -> None:
-    timer = signal.get_loop().call_later(_POLL_SECONDS, lambda: signal.done() or signal.set_result(None))
+    timer = signal.get_loop().call_later(_POLL_SECONDS, notify, signal)
     await signal
     timer.cancel()
 
@@ -152,6 +155,10 @@ class _BareWeb(Web):
         return []
 
 
+class _WithoutProducer(BootStrategy):
+    enable_kafka_producer = False
+
+
 class _Fetches(faust.Topic):
     app: "WholeFetchApp"
 
@@ -163,9 +170,8 @@ class WholeFetchApp(faust.App):
     """An app whose topic yields a `Fetch` at a time, from wherever `cursor()` then says."""
 
     consumer: _Consumer
-
-    class BootStrategy(faust.App.BootStrategy):
-        enable_kafka_producer = False
+    web: _BareWeb
+    BootStrategy = _WithoutProducer
 
     def __init__(
         self, group: str, consumer_options: Mapping[str, Any], cursor: Callable[[], Cursor], **settings: Any

@@ -25,7 +25,7 @@ def _murmur2(joined: NDArray[np.uint8], lengths: NDArray[np.int64]) -> NDArray[n
         value = _SEED ^ length
         for at in range(start, start + length, 4):
             size = min(4, start + length - at)
-            word = 0
+            word = np.int64(0)
             for byte in range(size):
                 word |= np.int64(joined[at + byte]) << 8 * byte
             if size == 4:

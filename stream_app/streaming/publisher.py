@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaTimeoutError
@@ -45,7 +45,7 @@ class Publisher:
         await self._producer.start()
 
     async def stop(self) -> None:
-        await self._producer.client.close()
+        """Records that are still unacknowledged have been given up on: do not wait for them."""
         await asyncio.wait([asyncio.create_task(self._producer.stop())], timeout=1)
 
     async def publish(self, parcels: Iterable[Parcel]) -> None:
@@ -66,7 +66,7 @@ class Publisher:
 def sending(kafka: KafkaConnection) -> Iterator[Callable[[Iterable[Parcel]], None]]:
     """For the tools: a blocking `publish` that writes each record exactly once, or fails."""
 
-    async def started() -> Any:
+    async def started() -> Publisher:
         publisher = Publisher(kafka, idempotent=True)
         await publisher.start()
         return publisher

@@ -1,0 +1,82 @@
+"""What Casecast keeps in Redis, and under which keys."""
+
+from collections import Counter
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from redis import Redis
+
+from stream_app.engine.records import ClockKind
+from stream_app.engine.step import Census
+from stream_app.process.case import CASE_FORMAT, Case
+from stream_app.process.times import NO_TIME
+
+STORE_FORMAT = 1
+
+Part = Literal["checkpoint", "cases", "due", "ranks", "census"]
+"""A partition's keys:
+
+- `checkpoint`: a `Checkpoint` as JSON.
+- `cases`: a hash from case id to the `Case` as MessagePack.
+- `due`: case ids, scored by `Case.due`.
+- `ranks`: the ids of open cases, scored by `ranking.rank`.
+- `census`: a hash from "<standing>:<state>" to a number of open cases.
+"""
+
+decode_case = msgspec.msgpack.Decoder(Case).decode
+
+
+def decode_census(stored: dict[bytes, bytes]) -> Census:
+    groups: dict[Any, int] = {tuple(group.decode().split(":", 1)): int(n) for group, n in stored.items()}
+    return Counter(groups)
+
+
+def partition_key(name: str, partition: int, part: Part) -> str:
+    return f"casecast:{name}:{partition}:{part}"
+
+
+def layout_key(name: str) -> str:
+    return f"casecast:{name}:layout"
+
+
+class Layout(Struct, kw_only=True):
+    """What a process's stored cases were made from. They are of no use with anything else."""
+
+    format: tuple[int, int] = (STORE_FORMAT, CASE_FORMAT)
+    topic_id: str = ""
+    partitions: int = 0
+    meaning: dict[str, str] = {}
+    rebuilding: bool = False
+
+
+class Position(Struct):
+    """How far a partition of the events topic has been taken in."""
+
+    offset: int = 0
+    clock_kind: ClockKind | None = None
+    """That of its ticks, once it has had one."""
+    forwarded: dict[int, int] = {}
+    """The highest offset received from each partition that forwards to it."""
+
+
+class Checkpoint(Struct):
+    version: str = ""
+    """Random: a counter would go back with a Redis that lost its last writes, and then match by mistake."""
+    clock: int = NO_TIME
+    saved_at: int = 0
+    position: Position = msgspec.field(default_factory=Position)
+
+
+def read_layout(client: Redis, name: str) -> Layout | None:
+    stored = client.get(layout_key(name))
+    return msgspec.json.decode(stored, type=Layout) if stored else None
+
+
+def write_layout(client: Redis, name: str, layout: Layout, *, replace: bool) -> None:
+    client.set(layout_key(name), msgspec.json.encode(layout), nx=not replace)
+
+
+def erase_partitions(client: Redis, name: str) -> None:
+    for key in client.scan_iter(match=f"casecast:{name}:[0-9]*", count=1000):
+        client.unlink(key)
