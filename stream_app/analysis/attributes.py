@@ -12,7 +12,7 @@ from stream_app.process.definition import LogSection
 from stream_app.process.limits import MAX_ATTRIBUTE_LENGTH
 
 _MOST_PROPOSED = 50
-_MISSING_MARKS = ["?", "??", "???", "-", "#N/A", "N/A", "n/a", "NA", "NULL", "null", "NaN", "nan"]
+_MISSING_MARKS = ["?", "??", "???", "#N/A", "NULL", "null", "NaN", "nan"]  # NA may be North America.
 _LABEL_WORDS = IDENTIFIER_WORDS + words(
     "resource user actor agent role group team code type class category article zip postcode"
 )

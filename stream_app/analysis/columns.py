@@ -44,7 +44,7 @@ def propose_columns(table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
         role for role, found in [("activity", activity), ("time", timestamp or times)] if not found
     ]:
         raise _not_found(table, lacking)
-    activity = [activity] if isinstance(activity, str) else list(activity)
+    activity = [activity] if isinstance(activity, str) else list(activity or ())
     others = [name for name in others if name not in map(table.find, [*activity, timestamp or ""])]
     case = given.get("case") or _case(table, others, activity[0])
     if not case:

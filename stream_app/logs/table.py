@@ -104,7 +104,7 @@ class TableBuilder:
 
 def check_size(source: str, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
-        raise InputError(f"{source}: expected at most {MAX_COLUMNS:,} columns, found {columns:,}")
+        raise InputError(f"{source}: expected at most {MAX_COLUMNS:,} columns, found {columns:,} or more")
     if rows * columns > MAX_CELLS:
         raise InputError(
             f"{source}: expected at most {MAX_CELLS:,} cells, found {rows:,} rows of {columns:,} columns; "

@@ -10,11 +10,13 @@ from stream_app.errors import InputError
 from stream_app.logs.event_log import RejectedRow
 from stream_app.logs.formats.log_file import LogFile
 from stream_app.logs.formats.text_lines import TextLines
+from stream_app.logs.limits import MAX_COLUMNS
 from stream_app.logs.table import Table, TableBuilder, check_size
-from stream_app.process.limits import MAX_NESTING
+from stream_app.process.limits import MAX_NAME_LENGTH
 from stream_app.progress import task
 
 _BATCH_ROWS = 5_000
+_TOO_DEEP = f"expected less nesting: at most {MAX_NAME_LENGTH} characters in the keys above a value"
 _decoder = msgspec.json.Decoder(dict[str, Any], float_hook=lambda text: text.removesuffix(".0"))
 
 
@@ -38,23 +40,23 @@ def _records(text: TextLines, builder: TableBuilder) -> Iterator[tuple[int, dict
         if line.isspace():
             continue
         try:
-            record = dict(_cells(_decoder.decode(line)))
+            record = dict(islice(_cells(_decoder.decode(line)), MAX_COLUMNS + 1))
         except msgspec.DecodeError as error:
             builder.rejected.append(RejectedRow(number, f"expected one JSON object on the line: {error}"))
         except RecursionError:
-            builder.rejected.append(RejectedRow(number, f"expected JSON nested at most {MAX_NESTING} deep"))
+            builder.rejected.append(RejectedRow(number, _TOO_DEEP))
         else:
             check_size(builder.source, 1, len(record))
             yield number, record
 
 
-def _cells(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, str]]:
+def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Inner keys are named `outer.inner`, except those of `attributes`, as in an event on Kafka."""
-    if depth > MAX_NESTING:
+    if len(prefix) > MAX_NAME_LENGTH:
         raise RecursionError
     for key, value in record.items():
         if isinstance(value, dict):
-            inner = _cells(value, f"{prefix}{key}.", depth + 1)
+            inner = _cells(value, f"{prefix}{key}.")
             yield from _lifted(inner, record) if (prefix, key) == ("", "attributes") else inner
         elif value is not None:
             yield prefix + key, value if isinstance(value, str) else msgspec.json.encode(value).decode()

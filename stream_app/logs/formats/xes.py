@@ -33,14 +33,14 @@ class _Elements:
 
     def add(self, distinct: pl.DataFrame, tags: pl.DataFrame) -> pl.DataFrame:
         """Returns the tags that are such an element or lie within one, with its number as `row`."""
-        begins = (_DEPTH == self._depth) & (distinct["name"] == self._name)[tags["tag"]]
-        inside = pl.when(_DEPTH <= self._depth).then(begins).forward_fill().fill_null(self._inside)
+        begins = (self._depth == _DEPTH) & (distinct["name"] == self._name)[tags["tag"]]
+        inside = pl.when(self._depth >= _DEPTH).then(begins).forward_fill().fill_null(self._inside)
         tags = tags.with_columns(inside=inside, row=begins.cum_sum().cast(pl.Int32) + (self.count - 1))
         if tags.height:
             self.count, self._inside = tags["row"][-1] + 1, tags["inside"][-1]
         tags = tags.filter("inside")
         self._add_cells(
-            distinct, tags.filter(_DEPTH == self._depth + 1, distinct["value"].is_not_null()[tags["tag"]])
+            distinct, tags.filter(self._depth + 1 == _DEPTH, distinct["value"].is_not_null()[tags["tag"]])
         )
         return tags
 
@@ -103,7 +103,7 @@ class _Reader:
         )
         for line, found in misplaced.select("line", "name").head(1).rows():
             raise InputError(
-                f"{self._source}: line {line}: expected XES, a <log> of <trace>s of <event>s, found <{found[:40]}>"
+                f"{self._source}: line {line}: expected XES (log, trace, event), found <{found[:40]}>"
             )
 
 

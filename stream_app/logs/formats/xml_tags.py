@@ -1,8 +1,8 @@
 """An XML file's tags as columns, a block at a time.
 
 Calling Python for each of a log's millions of tags is what makes XES slow to read. But most tags are repeats.
-So expat first checks a block with no callbacks; the block, now known to be well-formed, is split at every "<";
-and expat parses each distinct tag once.
+So expat first checks a block with no callbacks; the block, now known to be well-formed, is split at every
+"<"; and expat parses each distinct tag once.
 """
 
 import codecs
@@ -46,7 +46,7 @@ class _Scanner:
     def __init__(self, source: str) -> None:
         self._source = source
         self._unfinished, self._depth, self._line = "", 0, 1
-        self._decoder = codecs.getincrementaldecoder("utf-8")()
+        self._decoder: codecs.IncrementalDecoder = codecs.getincrementaldecoder("utf-8")()
         self._checker = expat.ParserCreate()
         self._checker.XmlDeclHandler = self._declared
         self._checker.StartDoctypeDeclHandler = lambda *_: self._refuse(
@@ -71,7 +71,8 @@ class _Scanner:
             return self._decoder.decode(chunk)
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code) if chunk else "the file is empty or cut short"
-            self._refuse(f"expected well-formed XML in the encoding that it declares: {cause}")
+            hint = "; is it in the encoding that it declares?" if "invalid token" in cause else ""
+            self._refuse(f"expected well-formed XML: {cause}{hint}")
         except InputError:
             raise
         except (LookupError, ValueError) as error:
@@ -102,7 +103,7 @@ class _Scanner:
 
 
 def _whole_tags(text: str) -> tuple[str, str]:
-    """The text before its last tag, which may be unfinished, with only the line ends of comments; and the rest."""
+    """Cuts the text before its last tag, which may be unfinished. Comments leave only their line ends."""
     cut = max(text.rfind("<"), 0)
     if "!" not in text and "?" not in text:
         return text[:cut], text[cut:]
