@@ -35,5 +35,4 @@ def opened_log(log: Path, process: Path | None) -> "tuple[Process, EventLog]":
 def opened_model(folder: Path, name: str | None) -> "Model":
     from stream_app.forecast.bundle import load_bundle
 
-    model = load_bundle(folder)
-    return model.renamed(name) if name else model
+    return load_bundle(folder).renamed(name)

@@ -12,7 +12,7 @@ from stream_app.engine.messages import Alert, Prediction
 from stream_app.forecast.model import AlertType, Forecast, Model
 from stream_app.forecast.moments import EVENT, NO_SLA, PROBE, RUNNING, STOPPED, UNDECIDED, Moments
 from stream_app.process.case import AlertState, Case, Status
-from stream_app.process.times import NO_TIME, SECOND, to_datetime, to_millis
+from stream_app.process.times import NO_TIME, SECOND, to_datetime
 from stream_app.wording import span
 
 
@@ -44,7 +44,7 @@ class Alerter:
                 alerts.append(self._announce(case, state, status, prediction))
                 if status == "at_risk":
                     warnings.append((row, state, alerts[-1]))
-                    state.first_warning = state.first_warning or to_millis(prediction.as_of)
+                    state.first_warning = state.first_warning or (prediction.seq, _share_left(moments, row))
                 else:
                     alerts[-1].reasons = state.reasons = (self._fact(status, signal, prediction),)
         if warnings:
@@ -135,3 +135,8 @@ class Alerter:
             return "The SLA no longer applies"
         ending = "Finished" if prediction.closed else f"The clock stopped at {prediction.activity},"
         return f"{ending} {'after the deadline' if signal == SETTLED_BADLY else 'in time'}"
+
+
+def _share_left(moments: Moments, row: int) -> float:
+    allowed, used = int(moments["allowed"][row]), int(moments["used"][row])
+    return max(0, allowed - used) / allowed if allowed else 0.0

@@ -14,7 +14,7 @@ from stream_app.process.case import Case, Outlook
 from stream_app.process.definition import Process
 from stream_app.process.event import Event
 from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE
-from stream_app.process.rules import Rules, has_room_for, is_repeat
+from stream_app.process.rules import Rules, is_repeat
 from stream_app.process.times import NO_TIME
 
 Subject = tuple[Case, str, Position, str | None]
@@ -107,7 +107,7 @@ class Fold:
 
     def _update(self, profile: Profile, event: Event, arrival: int) -> None:
         case = profile.case
-        if case.seq >= MAX_ACTIVITIES_PER_CASE and not has_room_for(case, event.activity):
+        if case.seq >= MAX_ACTIVITIES_PER_CASE and not self._rules.has_room_for(case, event):
             detail = f"a case may have at most {MAX_ACTIVITIES_PER_CASE} distinct activities"
             raise BadRecordError("too_many_activities", detail)
         steps = case.path.length

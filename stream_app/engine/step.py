@@ -25,7 +25,7 @@ class Score(NamedTuple):
     late: bool | None
     """None if no SLA applied."""
     warning: float | None
-    """The share of the time from the clock's start to the deadline that was left at the first warning."""
+    """The share of the allowed time that was left at the first warning. None if there was none."""
 
 
 @dataclass

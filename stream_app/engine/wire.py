@@ -1,9 +1,10 @@
 """Reading the JSON of the events topic. Replays and training read their events through here too."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import accumulate
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, cast
 
 import msgspec
 from msgspec import Meta
@@ -67,6 +68,10 @@ class EventReader:
         """The same for a value that is already parsed."""
         return self._event(self._convert(fields), received)
 
+    def time(self, value: object) -> int:
+        """A time in any form that an event's may have."""
+        return self._millis(cast(_Time, _coerce("time", value, "time")), "time")
+
     def _event(self, wire: Any, received: int) -> Event:
         timestamp = self._millis(wire.timestamp, "timestamp")
         if timestamp > received + HOUR:
@@ -99,9 +104,9 @@ class EventReader:
 
     def _convert(self, fields: object) -> Any:
         """Accept a number where text was expected and the reverse, and say what else is wrong."""
-        if isinstance(fields, dict):
+        if isinstance(fields, Mapping):
             fields = _coerced(fields, _FIELD_KINDS)
-            if isinstance(fields.get("attributes"), dict):
+            if isinstance(fields.get("attributes"), Mapping):
                 fields["attributes"] = _coerced(fields["attributes"], self._kinds)
         try:
             return msgspec.convert(fields, self._schema, strict=False)
@@ -140,7 +145,7 @@ def _lifecycle(spelling: str | None) -> str:
     raise BadRecordError("bad_lifecycle", f"lifecycle: expected an XES transition, found {spelling!r:.80}")
 
 
-def _coerced(fields: dict[str, Any], kinds: dict[str, AttributeKind]) -> dict[str, Any]:
+def _coerced(fields: Mapping[str, Any], kinds: dict[str, AttributeKind]) -> dict[str, Any]:
     given = ((name, value) for name, value in fields.items() if value is not None and value != "")
     return {name: _coerce(name, value, kinds.get(name)) for name, value in given}
 

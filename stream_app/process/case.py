@@ -35,7 +35,8 @@ class AlertState(Struct, array_like=True, gc=False):
     changes: int = 0
     warnings: int = 0
     """How often it has been `at_risk`."""
-    first_warning: int | None = None
+    first_warning: tuple[int, float] | None = None
+    """The case's `seq` then, and the share of its allowed time that was left."""
     has_breached: bool = False
     reasons: tuple[str, ...] = ()
 

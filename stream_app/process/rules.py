@@ -101,6 +101,13 @@ class Rules:
             self.sla.run(case.clock, halted, case.last, case.as_of)
         return changed
 
+    def has_room_for(self, case: Case, event: Event) -> bool:
+        """An end is always let in, or a full case could never close."""
+        role = self._role(event.activity)
+        if role.ends or role.activity in case.path.counts or role.activity in case.running:
+            return True
+        return len(case.path.counts) + len(case.running) < MAX_ACTIVITIES_PER_CASE
+
     def wait(self, case: Case, until: int) -> None:
         case.as_of = until
         if self.sla and case.clock:
@@ -161,12 +168,6 @@ class Rules:
 
 def is_repeat(case: Case, event_id: str) -> bool:
     return xxh3_64_digest(event_id.encode()) in case.event_ids
-
-
-def has_room_for(case: Case, activity: str) -> bool:
-    if activity in case.path.counts or activity in case.running:
-        return True
-    return len(case.path.counts) + len(case.running) < MAX_ACTIVITIES_PER_CASE
 
 
 def _halts(clock: SlaClock, lifecycle: str, role: _Role) -> bool:
