@@ -21,6 +21,14 @@ def _option(name: str, metavar: str | None, description: str) -> Any:
     return Option(f"--{name}", metavar=metavar, envvar=variable, help=description, show_default=False)
 
 
+Partitions = Annotated[
+    int | None,
+    Option(
+        min=1, metavar="N", envvar="CASECAST_PARTITIONS", help="For topics that are missing; 6 by default."
+    ),
+]
+
+
 def _file(name: str, description: str) -> Any:
     return _option(name, "FILE", description)
 

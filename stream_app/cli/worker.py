@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from stream_app.cli.connection import with_kafka, with_redis
+from stream_app.cli.connection import Partitions, with_kafka, with_redis
 from stream_app.cli.options import ModelPath, Name, opened_model
 from stream_app.errors import InputError
 from stream_app.process.times import SECOND, parse_duration
@@ -31,7 +31,7 @@ def command(
     name: Name = None,
     http: Annotated[str, _option("HTTP", "Where to serve HTTP.", metavar="HOST:PORT")] = "127.0.0.1:6066",
     clock: Annotated[Literal["live", "replay"], _option("CLOCK", "What moves time on.")] = "live",
-    partitions: Annotated[int | None, _option("PARTITIONS", "For new topics; 6 by default.", min=1)] = None,
+    partitions: Partitions = None,
     retention: Annotated[
         str | None, _duration("RETENTION", "For a new events topic; unlimited by default.")
     ] = None,

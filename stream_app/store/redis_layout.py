@@ -77,6 +77,15 @@ def write_layout(client: Redis, name: str, layout: Layout, *, replace: bool) -> 
     client.set(layout_key(name), msgspec.json.encode(layout), nx=not replace)
 
 
+def saved_offset(client: Redis, name: str, partition: int) -> int:
+    """Zero for a partition whose checkpoint is missing or damaged."""
+    try:
+        stored = client.get(partition_key(name, partition, "checkpoint")) or b"{}"
+        return msgspec.json.decode(stored, type=Checkpoint).position.offset
+    except msgspec.DecodeError:
+        return 0
+
+
 def erase_partitions(client: Redis, name: str) -> None:
     for key in client.scan_iter(match=f"casecast:{name}:[0-9]*", count=1000):
         client.unlink(key)

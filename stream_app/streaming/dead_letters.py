@@ -1,7 +1,5 @@
 """A dead letter: the refused record's key and bytes, with headers that say why and whence."""
 
-from collections.abc import Sequence
-
 from stream_app.engine.records import BadRecordError
 from stream_app.streaming.fetch import Headers, KafkaRecord
 from stream_app.streaming.publisher import LARGEST_RECORD_BYTES
@@ -28,12 +26,8 @@ def dead_letter(
     return key, value, [(name, str(fact).encode(errors="replace")) for name, fact in facts.items()]
 
 
-def described(letters: Sequence[KafkaRecord]) -> list[dict[str, object]]:
-    """As `casecast tail` prints them, and `casecast resend` takes them back."""
-    return [_described(letter) for letter in letters]
-
-
-def _described(letter: KafkaRecord) -> dict[str, object]:
+def described(letter: KafkaRecord) -> dict[str, object]:
+    """As `casecast tail` prints it, and `casecast resend` takes it back."""
     facts = {name: _text(value) for name, value in letter.headers}
     numbers = {
         name: int(text) for name in ("partition", "offset") if (text := facts.get(name) or "").isdecimal()

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from stream_app.engine.control import HEADER, TICK, tick_value
 from stream_app.engine.records import Tick
-from stream_app.streaming.cluster import Topic
+from stream_app.process.definition import Process
+from stream_app.streaming.cluster import Topic, open_cluster
 from stream_app.streaming.fetch import Headers
+from stream_app.streaming.kafka_connection import KafkaConnection
 from stream_app.streaming.partitioning import homes
-from stream_app.streaming.publisher import Parcel
+from stream_app.streaming.publisher import Parcel, sending
 
 
 class Outbox:
@@ -47,3 +49,17 @@ class Outbox:
         self._keys: list[list[bytes | None]] = [[] for _ in partitions]
         self._values: list[list[bytes]] = [[] for _ in partitions]
         self._headers: list[list[Headers]] = [[] for _ in partitions]
+
+
+def send_to_events(
+    kafka: KafkaConnection,
+    process: Process,
+    case_ids: Sequence[str],
+    values: Sequence[bytes],
+    kind: bytes | None = None,
+) -> None:
+    with open_cluster(kafka, process) as cluster:
+        outbox = Outbox(cluster.existing("events"))
+    outbox.add(case_ids, values, kind)
+    with sending(kafka) as send:
+        send(outbox.parcels())

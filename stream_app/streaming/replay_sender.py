@@ -12,10 +12,11 @@ from stream_app.process.definition import Process
 from stream_app.process.times import SECOND
 from stream_app.progress import task
 from stream_app.replay.stream import Stretch, stretches
-from stream_app.streaming.cluster import Cluster, Topic, client_id, open_cluster
+from stream_app.streaming.cluster import client_id, open_cluster
 from stream_app.streaming.kafka_connection import KafkaConnection
 from stream_app.streaming.outbox import Outbox
 from stream_app.streaming.publisher import sending
+from stream_app.streaming.replay_resume import unsent
 
 _RECORDS_PER_SEND = 20_000
 _PACE_SECONDS = 0.05
@@ -34,10 +35,23 @@ def send_replay(
     kafka: KafkaConnection,
     speed: float | None = None,
     partitions: int | None = None,
+    resume: bool = False,
 ) -> int:
-    """Flat out, or at `speed` times real time. Creates missing topics. Returns how many events it sent."""
+    """Flat out, or at `speed` times real time. Creates missing topics. Returns how many events it sent.
+
+    With `resume`, the topic may hold the beginning of this same replay.
+    """
     with open_cluster(kafka, process) as cluster:
-        topic = _empty_events_topic(cluster, partitions)
+        topic = cluster.create_missing(partitions)["events"]
+        if client_id("live") in cluster.workers():
+            raise InputError(f"{topic.name} is read by workers with a live clock: {_ANOTHER_NAME}")
+        held = cluster.offsets(topic)
+    last = Tick(log.events["timestamp"][-1], "replay")
+    if records := sum(span.stop for span in held):
+        if not resume:
+            found = f"found {records:,} records; go on with --resume, or {_ANOTHER_NAME}"
+            raise InputError(f"{topic.name}: expected an empty topic, {found}")
+        log = unsent(log, process, kafka, held)
     outbox = Outbox(topic)
     legs = _paced(stretches(log, process), speed) if speed else map(_whole, stretches(log, process))
     with sending(kafka) as send, task(f"Sending to {topic.name}", total=log.events.height) as advance:
@@ -48,17 +62,10 @@ def send_replay(
             if speed or len(outbox) >= _RECORDS_PER_SEND:
                 send(outbox.parcels())
             advance(len(leg.values))
+        if records:  # the log's last event may have gone before, without the tick that follows it
+            outbox.tick(last)
         send(outbox.parcels())
     return log.events.height
-
-
-def _empty_events_topic(cluster: Cluster, partitions: int | None) -> Topic:
-    topic = cluster.create_missing(partitions)["events"]
-    if client_id("live") in cluster.workers():
-        raise InputError(f"{topic.name} is read by workers with a live clock: {_ANOTHER_NAME}")
-    if records := sum(held.stop for held in cluster.offsets(topic)):
-        raise InputError(f"{topic.name}: expected an empty topic, found {records:,} records; {_ANOTHER_NAME}")
-    return topic
 
 
 def _whole(stretch: Stretch) -> _Leg:

@@ -1,4 +1,4 @@
-"""One process on real servers, driven as a user would: by the `casecast` command and an independent client."""
+"""One process on real servers, driven as a user would: by the command and an independent client."""
 
 import json
 import os
