@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.engine.alert_rules import AT_RISK, BREACHED, SETTLED, SETTLED_BADLY, STEADY, changes
-from stream_app.engine.fold import Subject
 from stream_app.engine.messages import Alert, Prediction
+from stream_app.engine.predictions import Predictions
 from stream_app.forecast.model import AlertType, Forecast, Model
 from stream_app.forecast.moments import EVENT, NO_SLA, PROBE, RUNNING, STOPPED, UNDECIDED, Moments
 from stream_app.process.case import AlertState, Case, Status
@@ -26,13 +26,14 @@ class Alerter:
         self._is_unwanted = np.array([*(name in self._unwanted for name in model.vocabulary.classes), False])
 
     def alerts(
-        self, subjects: list[Subject], moments: Moments, forecast: Forecast, predictions: list[Prediction]
+        self, cases: list[Case], moments: Moments, forecast: Forecast, predictions: Predictions
     ) -> list[Alert]:
         alerts: list[Alert] = []
         warnings: list[tuple[int, AlertState, Alert]] = []
-        state_of = self._state_of
-        for row, signal in enumerate(self._signals(moments, forecast).tolist()):
-            state = state_of(case := subjects[row][0])
+        signals, state_of = self._signals(moments, forecast), self._state_of
+        rows = signals.nonzero()[0]
+        for row, signal in zip(rows.tolist(), signals[rows].tolist(), strict=True):
+            state = state_of(case := cases[row])
             if state is None:
                 if signal < AT_RISK:
                     continue
@@ -70,8 +71,7 @@ class Alerter:
                 model=self._model.version,
             )
 
-    def risk(self, prediction: Prediction) -> float | None:
-        """The probability of what this type of alert warns about."""
+    def _probability(self, prediction: Prediction) -> float | None:
         if self._about == "sla" or prediction.outcome is None:
             return prediction.breach_probability
         return min(1.0, round(sum(prediction.outcome.get(name, 0.0) for name in self._unwanted), 4))
@@ -104,13 +104,13 @@ class Alerter:
             prediction.as_of,
             prediction.deadline,
             prediction.expected_end,
-            self.risk(prediction),
+            self._probability(prediction),
             (),
             prediction.model,
         )
 
     def _identity(self, case: Case, state: AlertState) -> str:
-        return f"{case.key}-{self._about}-{state.status}-{state.changes}"
+        return f"{case.key:016x}-{self._about}-{state.status}-{state.changes}"
 
     def _explain(self, warnings: list[tuple[int, AlertState, Alert]], moments: Moments) -> None:
         explanations = self._model.explain(

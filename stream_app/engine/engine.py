@@ -4,15 +4,14 @@ from collections.abc import Iterable
 
 from stream_app.engine.alerts import Alerter
 from stream_app.engine.fold import Fold, Tracker
-from stream_app.engine.messages import Prediction
-from stream_app.engine.predictions import predictions_for
+from stream_app.engine.outlooks import note_outlooks
+from stream_app.engine.predictions import PredictionWriter
 from stream_app.engine.records import Record
-from stream_app.engine.scores import scores_for
+from stream_app.engine.scores import note_first_forecasts, score_closings
 from stream_app.engine.step import Step
 from stream_app.engine.wire import EventReader
 from stream_app.forecast.model import Model
 from stream_app.forecast.profile import Profile
-from stream_app.process.case import Case, Outlook, Standing
 
 
 class Engine:
@@ -23,6 +22,7 @@ class Engine:
         self.model = model
         self.reader = EventReader(process)
         self.tracker = Tracker(process, model.vocabulary, model.states)
+        self._writer = PredictionWriter(model)
         self._alerters = [Alerter("sla", model)] if process.sla else []
         if process.outcome and process.outcome.alert_on:
             self._alerters.append(Alerter("outcome", model))
@@ -36,60 +36,24 @@ class Engine:
         """
         fold = Fold(self.tracker, profiles, clock)
         fold.take(records)
-        for case_id in due:
-            fold.wake(case_id, fold.clock)
-        for case_id in [case.id for case, _, _, _ in fold.subjects if case.due < fold.clock]:
-            fold.wake(case_id, fold.clock)
-        step = Step(fold.clock, fold.moments(), rejected=fold.rejected, replaced=fold.replaced)
-        if fold.subjects:
+        clock = fold.clock
+        for case_id in (*due, *[case.id for case in fold.cases if case.due < clock]):
+            fold.wake(case_id, clock)
+        step = Step(clock, fold.moments(), rejected=fold.rejected, replaced=fold.replaced)
+        step.deleted = [case_id for case_id in fold.deleted if case_id not in profiles]
+        if fold.cases:
             self._score(fold, step)
-            self._note_outlooks(fold, step, profiles)
         for case in fold.abandoned:
             step.alerts += [alert for alerter in self._alerters for alert in alerter.abandon(case)]
-        if fold.abandoned or len(self._alerters) > 1:
-            step.alerts.sort(key=lambda alert: alert.as_of)
-        step.deleted = [case_id for case_id in fold.deleted if case_id not in profiles]
+        step.alerts.sort(key=lambda alert: alert.as_of)
         return step
 
     def _score(self, fold: Fold, step: Step) -> None:
-        forecast = self.model.forecast(step.moments)
-        step.predictions = predictions_for(fold.subjects, step.moments, forecast, self.model)
+        moments = step.moments
+        forecast = self.model.forecast(moments)
+        step.predictions = self._writer.write(fold.subjects, moments, forecast)
         for alerter in self._alerters:
-            step.alerts += alerter.alerts(fold.subjects, step.moments, forecast, step.predictions)
-        step.scores = list(scores_for(fold.subjects, step.moments, step.predictions))
-
-    def _note_outlooks(self, fold: Fold, step: Step, profiles: dict[str, Profile]) -> None:
-        deadlines = step.moments["deadline"].tolist()
-        latest_rows = {subject[0].id: row for row, subject in enumerate(fold.subjects)}
-        for case_id, row in latest_rows.items():
-            if case_id in profiles:
-                case = fold.subjects[row][0]
-                if case.outlook:
-                    step.replaced.append(case.outlook)
-                case.outlook = self._outlook(case, step.predictions[row], deadlines[row])
-                step.changed.append(case)
-
-    def _outlook(self, case: Case, prediction: Prediction, deadline: int) -> Outlook:
-        left, risk = prediction.remaining_seconds, prediction.breach_probability
-        if risk is None and self._alerters:
-            risk = self._alerters[-1].risk(prediction)
-        return Outlook(
-            _standing(case),
-            prediction.state,
-            prediction.basis,
-            left.p10,
-            left.p50,
-            left.p90,
-            deadline if prediction.deadline else None,
-            prediction.breach_probability,
-            prediction.outcome,
-            risk or 0.0,
-        )
-
-
-def _standing(case: Case) -> Standing:
-    """The SLA's status. In a process without one, the outcome's."""
-    if case.closed_at is not None:
-        return "closed"
-    alert = case.sla_alert if case.clock else case.outcome_alert
-    return "on_track" if alert is None or alert.status == "resolved" else alert.status
+            step.alerts += alerter.alerts(fold.cases, moments, forecast, step.predictions)
+        note_first_forecasts(fold.cases, moments, forecast)
+        step.scores = list(score_closings(fold.cases, moments))
+        note_outlooks(fold, step, forecast, self.model)

@@ -4,11 +4,24 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from stream_app.engine.messages import Subject
 from stream_app.engine.records import Backfill, BadRecordError, Forget, Record, Tick
-from stream_app.forecast import moments
-from stream_app.forecast.moments import EVENT, FIXED_PART, PROBE, TIMER, Moments
+from stream_app.forecast.moments import (
+    EVENT,
+    FIXED_PART,
+    NO_SLA,
+    PAUSED,
+    PROBE,
+    RUNNING,
+    STOPPED,
+    TIMER,
+    UNDECIDED,
+    UNLISTED,
+    Moments,
+    row_type,
+)
 from stream_app.forecast.profile import Profile, Profiler
-from stream_app.forecast.state_index import Position, StateIndex
+from stream_app.forecast.state_index import StateIndex
 from stream_app.forecast.vocabulary import Vocabulary
 from stream_app.process.case import Case, Outlook
 from stream_app.process.definition import Process
@@ -17,8 +30,7 @@ from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE
 from stream_app.process.rules import Rules, is_repeat
 from stream_app.process.times import NO_TIME
 
-Subject = tuple[Case, str, Position, str | None]
-"""Whom a moment is about, with what a row of numbers cannot hold: latest activity, state, known outcome."""
+_pack_row = FIXED_PART.pack
 
 
 class Tracker:
@@ -28,7 +40,7 @@ class Tracker:
         self.rules = Rules(process, states.supplied)
         self.profiler = Profiler(vocabulary, states)
         self.vocabulary = vocabulary
-        self.row_type = moments.row_type(vocabulary)
+        self.row_type = row_type(vocabulary)
         self.outcome_codes = {name: code for code, name in enumerate(vocabulary.classes)}
 
 
@@ -40,6 +52,8 @@ class Fold:
         self._profiles = profiles
         self._rows = bytearray()
         self.clock = clock
+        self.cases: list[Case] = []
+        """Whose each moment is."""
         self.subjects: list[Subject] = []
         self.deleted: dict[str, None] = {}
         self.abandoned: list[Case] = []
@@ -72,7 +86,7 @@ class Fold:
             return None
         case = profile.case
         while case.due < before:
-            if case.due >= self._rules.expiry(case):
+            if self._rules.expires_when_due(case):
                 if case.closed_at is None:
                     self.abandoned.append(case)
                 self._delete(case)
@@ -139,25 +153,24 @@ class Fold:
             self.replaced.append(case.outlook)
 
     def _note(self, profile: Profile, trigger: int) -> None:
-        """Write down the case as it stands, and set its next due time."""
-        case, rules = profile.case, self._rules
-        clock, sla = case.clock, rules.sla
-        phase, deadline, allowed, used, overdue, mark = moments.NO_SLA, None, 0, 0, False, None
-        if sla and clock and clock.deadline is not None:
-            deadline, allowed, overdue = clock.deadline, clock.allowed, clock.overdue
+        """Write down the case as it stands."""
+        case, position, sla = profile.case, profile.position, self._rules.sla
+        clock = case.clock
+        if sla is None or clock is None or clock.deadline is None:
+            phase, deadline, allowed, used, overdue = NO_SLA, None, 0, 0, False
+        else:
+            phase, deadline, allowed, overdue = RUNNING, clock.deadline, clock.allowed, clock.overdue
             used = sla.used(clock, case.as_of)
-            if clock.halted_at is None:
-                phase, mark = moments.RUNNING, sla.next_mark(clock, used)
-            elif clock.stopped or case.closed_at is not None:
-                phase = moments.STOPPED
-            else:
-                phase = moments.PAUSED
-                deadline = deadline if overdue else sla.deadline_if_resumed(clock, case.as_of)
-        rules.schedule(case, mark)
-        outcome = case.outcome if case.closed_at is None else rules.known_outcome(case)
-        self.subjects.append((case, case.activity, profile.position, outcome))
+            if clock.halted_at is not None:
+                phase = STOPPED if clock.stopped or case.closed_at is not None else PAUSED
+                if phase == PAUSED and not overdue:
+                    deadline = sla.deadline_if_resumed(clock, case.as_of)
+        outcome = case.outcome if case.closed_at is None else self._rules.known_outcome(case)
+        self.cases.append(case)
+        self.subjects.append(Subject(case.id, case.activity, position.state, position.basis, outcome))
         rows = self._rows
-        rows += FIXED_PART.pack(
+        rows += _pack_row(
+            case.key,
             case.as_of,
             case.started,
             case.last,
@@ -167,10 +180,8 @@ class Fold:
             used,
             case.seq,
             case.path.length,
-            profile.position.head,
-            moments.UNDECIDED
-            if outcome is None
-            else self._tracker.outcome_codes.get(outcome, moments.UNLISTED),
+            position.head,
+            UNDECIDED if outcome is None else self._tracker.outcome_codes.get(outcome, UNLISTED),
             len(case.running),
             trigger,
             phase,

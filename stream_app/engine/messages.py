@@ -19,16 +19,22 @@ class Range(Struct, gc=False):
     p90: int
 
 
-class Prediction(Struct, gc=False):
-    id: str
-    process: str
+class Subject(Struct, gc=False):
+    """Whom a prediction is about: the members that are text."""
+
     case_id: str
-    seq: int
-    trigger: Literal["event", "timer"]
-    as_of: datetime
     activity: str
     state: str
     basis: Basis
+    known_outcome: str | None
+
+
+class Prediction(Subject, gc=False):
+    id: str
+    process: str
+    seq: int
+    trigger: Literal["event", "timer"]
+    as_of: datetime
     closed: bool
     elapsed_seconds: int
     remaining_seconds: Range
@@ -36,7 +42,6 @@ class Prediction(Struct, gc=False):
     deadline: datetime | None
     breach_probability: float | None
     outcome: dict[str, float] | None
-    known_outcome: str | None
     model: str
 
 
@@ -54,12 +59,9 @@ class Alert(Struct, gc=False):
     model: str
 
 
-Message = Prediction | Alert
+def keys_and_values(alerts: Sequence[Alert]) -> tuple[list[bytes], list[bytes]]:
+    return [alert.case_id.encode() for alert in alerts], list(map(_encoder.encode, alerts))
 
 
-def keys_and_values(messages: Sequence[Message]) -> tuple[list[bytes], list[bytes]]:
-    return [message.case_id.encode() for message in messages], list(map(_encoder.encode, messages))
-
-
-def json_lines(messages: Sequence[Message]) -> bytes:
+def json_lines(messages: Sequence[object]) -> bytes:
     return _encoder.encode_lines(messages)

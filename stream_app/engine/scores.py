@@ -2,31 +2,28 @@
 
 from collections.abc import Iterator
 
-from stream_app.engine.fold import Subject
-from stream_app.engine.messages import Prediction
 from stream_app.engine.step import Score
-from stream_app.forecast.moments import Moments
+from stream_app.forecast.model import Forecast
+from stream_app.forecast.moments import EVENT, NO_SLA, Moments
 from stream_app.process.case import Case
 from stream_app.process.times import NO_TIME, SECOND
 
 
-def scores_for(subjects: list[Subject], moments: Moments, predictions: list[Prediction]) -> Iterator[Score]:
-    """Remember each case's first forecast, and score the cases that close."""
-    rows = ((moments["seq"] == 1) | (moments["closed_at"] != NO_TIME)).nonzero()[0]
-    columns = (moments[name][rows].tolist() for name in ("as_of", "closed_at", "overdue"))
-    for row, as_of, closed_at, overdue in zip(rows.tolist(), *columns, strict=True):
-        case, prediction = subjects[row][0], predictions[row]
-        if closed_at == NO_TIME:
-            if prediction.trigger == "event":
-                left = prediction.remaining_seconds
-                case.first_forecast = (
-                    as_of + left.p10 * SECOND,
-                    as_of + left.p50 * SECOND,
-                    as_of + left.p90 * SECOND,
-                )
-        elif not case.scored:
-            yield _score(case, prediction.seq, closed_at, overdue if prediction.deadline else None)
-            case.scored, case.first_forecast = True, None
+def note_first_forecasts(cases: list[Case], moments: Moments, forecast: Forecast) -> None:
+    first = (moments["seq"] == 1) & (moments["trigger"] == EVENT) & (moments["closed_at"] == NO_TIME)
+    if len(rows := first.nonzero()[0]):
+        ends = moments["as_of"][rows, None] + forecast.remaining[rows].astype(int) * SECOND
+        for row, (earliest, expected, latest) in zip(rows.tolist(), ends.tolist(), strict=True):
+            cases[row].first_forecast = earliest, expected, latest
+
+
+def score_closings(cases: list[Case], moments: Moments) -> Iterator[Score]:
+    if len(rows := (moments["closed_at"] != NO_TIME).nonzero()[0]):
+        columns = (moments[name][rows].tolist() for name in ("seq", "closed_at", "phase", "overdue"))
+        for row, seq, closed_at, phase, overdue in zip(rows.tolist(), *columns, strict=True):
+            if not (case := cases[row]).scored:
+                yield _score(case, seq, closed_at, None if phase == NO_SLA else overdue)
+                case.scored, case.first_forecast = True, None
 
 
 def _score(case: Case, seq: int, ended: int, late: bool | None) -> Score:

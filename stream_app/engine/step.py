@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stream_app.engine.messages import Alert, Prediction
+from stream_app.engine.messages import Alert
+from stream_app.engine.predictions import Predictions
 from stream_app.engine.records import BadRecordError
 from stream_app.forecast.moments import Moments
 from stream_app.process.case import Case, Outlook, Standing
@@ -33,7 +34,7 @@ class Step:
     clock: int
     moments: Moments
     """One for each prediction."""
-    predictions: list[Prediction] = field(default_factory=list)
+    predictions: Predictions = field(default_factory=Predictions)
     alerts: list[Alert] = field(default_factory=list)
     rejected: list[tuple[int, BadRecordError]] = field(default_factory=list)
     """Positions among the batch's records."""

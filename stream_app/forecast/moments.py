@@ -24,6 +24,7 @@ TRAIL_EVENTS = 6
 MAX_COUNT = 255
 
 _SCALARS = {
+    "key": "q",  # see Case.key
     "as_of": "q",
     "started": "q",
     "last": "q",  # the latest event's time

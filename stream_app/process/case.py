@@ -66,7 +66,7 @@ class TrailEntry(NamedTuple):
 
 class Case(Struct, array_like=True, gc=False):
     id: str
-    key: str
+    key: int
     """Tells this case from an earlier one with the same id. Its outputs' ids start with it."""
     started: int
     last: int

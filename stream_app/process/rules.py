@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, to_builtins
-from xxhash import xxh3_64_digest, xxh3_64_hexdigest
+from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_64_intdigest
 
 from stream_app.process.case import REMEMBERED_EVENTS, TRAIL_ENTRY, Case, activity_key
 from stream_app.process.definition import Process
@@ -62,7 +62,7 @@ class Rules:
 
     def open(self, event: Event) -> Case:
         time = event.timestamp
-        key = xxh3_64_hexdigest(f"{self.process.name}\n{event.case_id}\n{time}".encode())
+        key = xxh3_64_intdigest(f"{self.process.name}\n{event.case_id}\n{time}".encode()) >> 1
         return Case(event.case_id, key, time, time, time, time, clock=SlaClock(time) if self.sla else None)
 
     def apply(self, case: Case, event: Event, arrival: int) -> dict[str, Value] | None:
@@ -99,6 +99,7 @@ class Rules:
                 self.sla.agree_terms(case.clock, case.started, case.attributes)
             halted = _halts(case.clock, event.lifecycle, role) or case.closed_at is not None
             self.sla.run(case.clock, halted, case.last, case.as_of)
+        self._schedule(case)
         return changed
 
     def has_room_for(self, case: Case, event: Event) -> bool:
@@ -112,24 +113,29 @@ class Rules:
         case.as_of = until
         if self.sla and case.clock:
             self.sla.wait(case.clock, until)
+        self._schedule(case)
 
-    def expiry(self, case: Case) -> int:
-        """When the case is deleted, if nothing more happens."""
-        return case.heard + (self._abandon_after if case.closed_at is None else self._keep_closed)
-
-    def schedule(self, case: Case, mark: int | None) -> None:
-        """Set the next due time: the SLA's `mark`, or else the next doubling of the idle time."""
-        if mark is None and case.closed_at is None:
-            doublings = ((case.as_of - case.last) // self._first_idle).bit_length()
-            mark = case.last + (self._first_idle << doublings)
-        expiry = self.expiry(case)
-        case.due = expiry if mark is None or mark > expiry else mark
+    def expires_when_due(self, case: Case) -> bool:
+        return case.closed_at is not None or case.due >= case.heard + self._abandon_after
 
     def known_outcome(self, case: Case) -> str | None:
         outcome = self.process.outcome
         if case.outcome or not outcome or case.closed_at is None:
             return case.outcome
         return str(case.attributes.get(outcome.attribute or "", outcome.otherwise))
+
+    def _schedule(self, case: Case) -> None:
+        """Set the next due time: the SLA's mark, or else the next doubling of the idle time, or deletion."""
+        if case.closed_at is not None:
+            case.due = case.heard + self._keep_closed
+            return
+        mark = case.clock.mark if case.clock else None
+        if mark is None:
+            mark = case.last + (
+                self._first_idle << ((case.as_of - case.last) // self._first_idle).bit_length()
+            )
+        expiry = case.heard + self._abandon_after
+        case.due = mark if mark < expiry else expiry
 
     def _record(self, case: Case, event: Event, role: _Role) -> None:
         worked = 0.0

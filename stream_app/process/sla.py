@@ -26,6 +26,8 @@ class SlaClock(Struct, array_like=True, gc=False):
     paused: bool = False
     stopped: bool = False
     overdue: bool = False
+    mark: int | None = None
+    """The next twentieth of the allowed time, or the deadline. None unless it is counting down."""
 
 
 class Sla:
@@ -52,10 +54,12 @@ class Sla:
         if (start, allowed, carried) != (clock.start, clock.allowed, clock.carried):
             clock.start, clock.allowed, clock.carried = start, allowed, carried
             clock.deadline = self._deadline(clock, clock.excluded)
-            clock.overdue = False
+            clock.overdue, clock.mark = False, None
 
     def run(self, clock: SlaClock, halted: bool, event_time: int, now: int) -> None:
         """Halt or resume the clock at an event, and see whether the deadline has passed by `now`."""
+        if not halted and clock.mark is not None and now < clock.mark:
+            return
         if halted and clock.halted_at is None:
             clock.halted_at = event_time
         elif not halted and clock.halted_at is not None:
@@ -67,10 +71,12 @@ class Sla:
             until = now if clock.halted_at is None else clock.halted_at
             # An event right on the deadline is in time, unless the deadline's timer came first.
             clock.overdue = until > clock.deadline or (clock.overdue and until == clock.deadline == now)
+        self._set_mark(clock, now)
 
     def wait(self, clock: SlaClock, now: int) -> None:
-        if clock.halted_at is None and clock.deadline is not None and now >= clock.deadline:
-            clock.overdue = True
+        if clock.mark is not None and clock.deadline is not None:
+            clock.overdue = now >= clock.deadline
+            self._set_mark(clock, now)
 
     def used(self, clock: SlaClock, now: int) -> int:
         used = (
@@ -81,14 +87,13 @@ class Sla:
     def deadline_if_resumed(self, clock: SlaClock, now: int) -> int | None:
         return self._deadline(clock, clock.excluded + self._halted_for(clock, now))
 
-    def next_mark(self, clock: SlaClock, used: int) -> int | None:
-        """The next twentieth of the allowed time, or the deadline. None unless it is counting down."""
+    def _set_mark(self, clock: SlaClock, now: int) -> None:
         if clock.deadline is None or clock.overdue or clock.halted_at is not None:
-            return None
-        mark = used * MARKS // clock.allowed + 1
-        if mark >= MARKS:
-            return clock.deadline
-        return self._after(clock.start, clock.excluded - (-clock.allowed * mark // MARKS))
+            clock.mark = None
+        elif (passed := self.used(clock, now) * MARKS // clock.allowed) + 1 >= MARKS:
+            clock.mark = clock.deadline
+        else:
+            clock.mark = self._after(clock.start, clock.excluded - (-clock.allowed * (passed + 1) // MARKS))
 
     def _halted_for(self, clock: SlaClock, now: int) -> int:
         return 0 if clock.halted_at is None else max(0, self._between(max(clock.halted_at, clock.start), now))

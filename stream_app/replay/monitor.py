@@ -1,13 +1,14 @@
 """The engine with its cases in memory, fed by the caller."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from stream_app.engine.engine import Engine
 from stream_app.engine.messages import Alert, Prediction
 from stream_app.engine.records import BadRecordError, Forget, Record, Tick
+from stream_app.engine.step import Step
 from stream_app.errors import InputError
 from stream_app.forecast.model import Model
 from stream_app.store.memory import MemoryStore
@@ -55,6 +56,15 @@ class Monitor:
     def advance(self, events: Sequence[EventFields] = (), then: Sequence[Record] = ()) -> Outputs:
         """Events, then the engine's own records, as one batch."""
         outputs = Outputs([], [], [])
+        for step in self.steps(events, then, outputs.dead_letters):
+            outputs.predictions.extend(step.predictions)
+            outputs.alerts.extend(step.alerts)
+        return outputs
+
+    def steps(
+        self, events: Sequence[EventFields], then: Sequence[Record], dead_letters: list[DeadLetter]
+    ) -> Iterator[Step]:
+        """The same, as the engine gives it."""
         accepted, records = [], []
         read, from_fields = self._reader.read, self._reader.from_fields
         for event in events:
@@ -62,9 +72,7 @@ class Monitor:
                 records.append(read(event) if isinstance(event, bytes) else from_fields(event))
                 accepted.append(event)
             except BadRecordError as error:
-                outputs.dead_letters.append(DeadLetter(event, error.reason, str(error)))
+                dead_letters.append(DeadLetter(event, error.reason, str(error)))
         for step in self._runner.run([*records, *then]):
-            outputs.predictions.extend(step.predictions)
-            outputs.alerts.extend(step.alerts)
-            outputs.dead_letters.extend(DeadLetter(accepted[n], e.reason, str(e)) for n, e in step.rejected)
-        return outputs
+            dead_letters += [DeadLetter(accepted[n], error.reason, str(error)) for n, error in step.rejected]
+            yield step

@@ -58,6 +58,7 @@ class Partition:
             intake = take_in(fetched.records, self._engine.reader, position)
             intake.set_strays_aside(self.number, self._topics["events"].partitions, self.runner.cache)
             position.offset = fetched.next_offset
+            position.last_input = intake.last_arrival or position.last_input
         for clock in intake.clocks:
             self._check_clock(clock)
             position.clock_kind = clock
@@ -67,7 +68,7 @@ class Partition:
 
     def parcels(self, batch: Batch) -> Iterator[Parcel]:
         events = self._topics["events"].name
-        yield Parcel(*self._place("predictions"), *keys_and_values(batch.step.predictions))
+        yield Parcel(*self._place("predictions"), batch.step.predictions.keys, batch.step.predictions.values)
         yield Parcel(*self._place("alerts"), *keys_and_values(batch.step.alerts))
         if letters := [dead_letter(*refusal, events, self.number) for refusal in batch.intake.refused]:
             yield Parcel(*self._place("dead-letters"), *zip(*letters, strict=True))

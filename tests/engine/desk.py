@@ -59,7 +59,8 @@ def desk_model(cases=(), **sections):
     )
     states = StateIndex("sequence", 2, [(0, "Open"), (0, "Open > Work"), (1, "Work")])
     outcome = Told() if process.outcome else None
-    return Believing(process, vocabulary, states, mine({}, "sequence", 2), Told(), outcome, Alarms(0.6, 0.6))
+    system, alarms = mine({}, "sequence", 2), Alarms(breach_threshold=0.6, outcome_threshold=0.6)
+    return Believing(process, vocabulary, states, system, Told(), outcome, norms=None, alarms=alarms)
 
 
 class Desk:

@@ -70,7 +70,7 @@ def run(records, cuts=(), cache_size=100):
     outputs, scores, counted = [], [], Counter()
     for start, stop in pairwise([0, *cuts, len(records)]):
         for step in runner.run(records[start:stop]):
-            outputs += step.predictions + step.alerts
+            outputs += [*step.predictions, *step.alerts]
             scores += step.scores
             counted.update(step.census_change())
     assert counted == census(case.outlook for case in store.cases.values())
