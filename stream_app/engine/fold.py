@@ -86,7 +86,7 @@ class Fold:
             return None
         case = profile.case
         while case.due < before:
-            if self._rules.expires_when_due(case):
+            if case.due >= self._rules.expiry(case):
                 if case.closed_at is None:
                     self.abandoned.append(case)
                 self._delete(case)

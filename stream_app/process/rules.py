@@ -115,8 +115,9 @@ class Rules:
             self.sla.wait(case.clock, until)
         self._schedule(case)
 
-    def expires_when_due(self, case: Case) -> bool:
-        return case.closed_at is not None or case.due >= case.heard + self._abandon_after
+    def expiry(self, case: Case) -> int:
+        """When the case is deleted unless another event comes."""
+        return case.heard + (self._abandon_after if case.closed_at is None else self._keep_closed)
 
     def known_outcome(self, case: Case) -> str | None:
         outcome = self.process.outcome

@@ -33,7 +33,7 @@ def test_every_prefix_of_a_real_log_has_the_same_features_in_training_and_stream
     sla = {"within": "200h", "calendar": {"hours": "08:00-18:00"}}
     process = amended(process, states=states, sla=sla, cases={"keep_closed": "9000d"})
     log = read_log(data / "logs" / file, process)
-    model = train(log.split(0.5)[0], amended(process, cases={"abandon_after": "9000d"}), "average", "average")
+    model = train(log.split(0.5)[0], amended(process, cases={"abandon_after": "9000d"}), "average")
     examples = collect_examples(log, model.process, model.vocabulary, StateIndex("set", 1))
     learned = in_states(examples, model.states).moments.rows
 
