@@ -1,12 +1,13 @@
 """Which of a log's other columns are worth learning from, and as what."""
 
+import re
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from stream_app.analysis.columns import IDENTIFIER_WORDS, time_columns
 from stream_app.analysis.names import mentions, squeezed, words
-from stream_app.logs.number_columns import read_numbers
+from stream_app.logs.number_columns import number_spellings
 from stream_app.logs.table import JOINER, Table
 from stream_app.process.definition import LogSection
 from stream_app.process.limits import MAX_ATTRIBUTE_LENGTH
@@ -16,6 +17,7 @@ _MISSING_MARKS = ["?", "??", "???", "#N/A", "NULL", "null", "NaN", "nan"]  # NA 
 _LABEL_WORDS = IDENTIFIER_WORDS + words(
     "resource user actor agent role group team code type class category article zip postcode"
 )
+_NUMBERED = re.compile(r"(.+):\d+")
 # Below this many values, a column cannot be told from an identifier.
 _FEW_VALUES = 20
 
@@ -66,9 +68,8 @@ class _Judge:
         if reason := self._uninformative(text, values):
             found.left_out[text.name] = reason
         elif self._is_numeric(values):
-            _, unreadable = read_numbers(self._table, text, self._log.decimal)
-            if unreadable.any():
-                row = unreadable.arg_true()[0]
+            if len(unreadable := number_spellings(self._table, text, self._log.decimal).unreadable):
+                row = (text == unreadable[0]).arg_true()[0]
                 stray = f"line {self._table.lines[row]} has {text[row][:40]!r}"
                 found.left_out[text.name] = f"numbers, but {stray}; add that to `missing` to use them"
             else:
@@ -85,9 +86,11 @@ class _Judge:
             return "has one value"
         if (values.str.len_chars() > MAX_ATTRIBUTE_LENGTH).any():
             return "long text"
-        if len(values) == self._activity_count > 2 and not text.has_nulls():
+        if (repeat := _NUMBERED.fullmatch(text.name)) and self._table.find(repeat[1]):
+            return f"may give the future away: a later value of {repeat[1]!r}"
+        if max(2, 0.7 * self._activity_count) < len(values) <= self._activity_count:
             pairs = pl.DataFrame([self._activities.alias("activity"), text.alias("value")])
-            return "another name for the activity" if pairs.n_unique() == len(values) else None
+            return "another name for the activity" if pairs.n_unique() == self._activity_count else None
         return None
 
     def _is_numeric(self, values: pl.Series) -> bool:
@@ -96,10 +99,11 @@ class _Judge:
         is_count = mentions(values.name, ["of", "count", "amount", "total"]) and not mentions(
             values.name, ["id"]
         )
-        if (is_label and not is_count) or values.str.contains(r"^0\d").any():
+        serial = values.str.contains(r"^\d{7,}$").all() and not is_count
+        if (is_label and not is_count) or serial or values.str.contains(r"^0\d").any():
             return False
-        numbers, _ = read_numbers(self._table, values, ".")
-        return numbers.count() > 0.6 * len(values)
+        numbers = number_spellings(self._table, values, ".").values
+        return numbers.count() > 0.6 * len(numbers)
 
     def _cases_with(self, text: pl.Series) -> int:
         return self._case_ids.filter(text.is_not_null()).n_unique()

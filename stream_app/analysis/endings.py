@@ -29,15 +29,14 @@ def propose_endings(log: EventLog, cases: pl.DataFrame) -> Endings:
         "activity"
     ]
     ends_so = pl.col("last_activity").is_in(final.implode()).fill_null(False).mean()
-    clear = _settled(log, cases).select(ends_so).item() >= _CASES_EXPLAINED
+    clear = _settled(cases).select(ends_so).item() >= _CASES_EXPLAINED
     shares = {name: count / cases.height for name, count in last.select("activity", "lasts").rows()}
     return Endings(final.to_list() if clear else [], shares)
 
 
-def _settled(log: EventLog, cases: pl.DataFrame) -> pl.DataFrame:
-    """The cases that had been silent for too long, when the log was exported, to be still running."""
-    waits = log.events.group_by("case_id").agg(pl.col("timestamp").diff().max())["timestamp"]
-    settled = cases.filter(pl.col("end") < pl.col("end").max() - (waits.quantile(0.95) or 0))
+def _settled(cases: pl.DataFrame) -> pl.DataFrame:
+    """The cases that, when the log was exported, had been silent for longer than most cases last."""
+    settled = cases.filter(pl.col("end") < pl.col("end").max() - pl.col("duration").quantile(0.9))
     return settled if 4 * settled.height >= cases.height else cases
 
 

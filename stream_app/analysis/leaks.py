@@ -21,7 +21,7 @@ _LATE_WORDS = words(
     "canceled rejected approved accepted paid duration throughput satisfaction rating late delay delayed "
     "breached overdue sla verspaetung"
 )
-_CASES_COMPARED = 20_000
+_CASES_COMPARED = 10_000
 _ENOUGH_CASES = 30
 _ACTIVITIES_COMPARED = 40
 _VALUE = pl.col("value")

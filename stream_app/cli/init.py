@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
+from stream_app.cli.options import LogPath
+
 
 def _column(holds: str) -> Any:
     return typer.Option(metavar="COLUMN", help=f"The column of {holds}.")
 
 
 def command(
-    log: Annotated[
-        Path, typer.Argument(help="A CSV, XES, Parquet, JSON Lines or xlsx file, gzipped or not.")
-    ],
+    log: LogPath,
     case: Annotated[str | None, _column("case ids")] = None,
     activity: Annotated[list[str] | None, _column("activities; repeat it to join several")] = None,
     timestamp: Annotated[str | None, _column("event times, or of end times beside --start")] = None,

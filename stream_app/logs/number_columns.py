@@ -1,5 +1,7 @@
 """Columns of numbers, as people and spreadsheets write them."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from stream_app.errors import InputError
@@ -10,8 +12,23 @@ _NO_NUMBER = r"(?i)^(n/?a|nan|null|none|-+|\?+|#[a-z/0]+[!?]?)$"
 _UNIT = r"[\p{Sc}%]"
 
 
-def read_numbers(table: Table, text: pl.Series, decimal: str | None) -> tuple[pl.Series, pl.Series]:
-    """The numbers, and which cells hold something else. "n/a" and its like are merely missing."""
+class Spellings(NamedTuple):
+    """A column's different cells. "n/a" and its like are not among them, being merely missing."""
+
+    text: pl.Series
+    values: pl.Series
+    """Null for a cell that is no number."""
+
+    @property
+    def unreadable(self) -> pl.Series:
+        return self.text.filter(self.values.is_null())
+
+    def numbers(self, cells: pl.Series) -> pl.Series:
+        numbers = cells.replace_strict(self.text, self.values, default=None, return_dtype=pl.Float64)
+        return numbers.cast(pl.Float64)
+
+
+def number_spellings(table: Table, text: pl.Series, decimal: str | None) -> Spellings:
     spellings = text.drop_nulls().unique(maintain_order=True)
     spellings = spellings.filter(~spellings.str.contains(_NO_NUMBER))
     bare = _bare(spellings)
@@ -26,9 +43,7 @@ def read_numbers(table: Table, text: pl.Series, decimal: str | None) -> tuple[pl
                 'a thousands mark; set `decimal` under [log] (--decimal for init) to "." or ","'
             )
     values = with_comma.fill_null(with_point) if decimal == "," else with_point.fill_null(with_comma)
-    values = pl.select(pl.when(values.abs() <= MAX_NUMBER).then(values)).to_series()
-    numbers = text.replace_strict(spellings, values, default=None, return_dtype=pl.Float64)
-    return numbers.cast(pl.Float64), text.is_in(spellings.filter(values.is_null()).implode()).fill_null(False)
+    return Spellings(spellings, pl.select(pl.when(values.abs() <= MAX_NUMBER).then(values)).to_series())
 
 
 def _bare(text: pl.Series) -> pl.Series:

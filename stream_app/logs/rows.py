@@ -4,7 +4,7 @@ import polars as pl
 
 from stream_app.errors import InputError
 from stream_app.logs.event_log import attribute_column
-from stream_app.logs.number_columns import read_numbers
+from stream_app.logs.number_columns import number_spellings
 from stream_app.logs.rejections import Rejections
 from stream_app.logs.table import JOINER, Table
 from stream_app.logs.time_columns import Times, in_sequence, read_times
@@ -97,7 +97,8 @@ class RowReader:
 
     def _numbers(self, name: str) -> pl.Series:
         text = self._text(name)
-        numbers, unreadable = read_numbers(self._table, text, self._log.decimal)
+        spellings = number_spellings(self._table, text, self._log.decimal)
+        numbers, unreadable = spellings.numbers(text), text.is_in(spellings.unreadable.implode())
         if unreadable.sum() > numbers.count():
             first = unreadable.arg_true()[0]
             raise InputError(

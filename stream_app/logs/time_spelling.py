@@ -28,6 +28,9 @@ NAMED_MONTH = 100
 
 def take_apart(text: pl.Series) -> pl.DataFrame:
     """Per cell: the date's three numbers as written, and `clock` and `offset` in milliseconds."""
+    spellings = text.unique()
+    if 2 * len(spellings) < len(text):  # Dates without times mostly repeat.
+        return take_apart(spellings)[text.replace_strict(spellings, pl.int_range(len(spellings), eager=True))]
     groups = _spelled_out(text).str.extract_groups(DATE_AND_TIME).struct.unnest()
     return groups.select(
         _date_part("first"),

@@ -37,9 +37,10 @@ class Layout(NamedTuple):
     width: float
 
 
-def lay_out(widths: Mapping[Hashable, float], links: Sequence[Link]) -> Layout:
+def lay_out(widths: Mapping[Hashable, float], links: Sequence[Link], bottom: Hashable) -> Layout:
     """Nodes take the even rows and labels the odd ones. Earlier links are the likelier to point down."""
     rows_of = _rows(widths, links)
+    rows_of[bottom] = 2 + max(row for node, row in rows_of.items() if node != bottom)
     nodes = {node: Spot(rows_of[node], width) for node, width in widths.items()}
     routes = [_route(nodes[link.source], nodes[link.target], link) for link in links]
     by_row = defaultdict(list)

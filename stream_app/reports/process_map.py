@@ -10,7 +10,7 @@ from stream_app.analysis.findings import Activity, Handover, ProcessMap
 from stream_app.reports.layout import Link, Spot, lay_out
 from stream_app.wording import span
 
-BOX_WIDTH, BOX_HEIGHT, _TERMINAL_SIZE = 176, 52, 22
+BOX_WIDTH, BOX_HEIGHT, _TERMINAL_SIZE = 200, 52, 22
 _ROW_PITCH, _MARGIN = 62, 16
 _LINE_LENGTH = 24
 _MOST_ARROWS = 28
@@ -56,12 +56,12 @@ def draw(process_map: ProcessMap) -> Drawing:
     heaviest = max(step.count for step in shown)
     widths: dict[Hashable, float] = dict.fromkeys(_Terminal, _TERMINAL_SIZE)
     widths |= {activity.name: BOX_WIDTH for activity in process_map.activities}
-    layout = lay_out(widths, [_link(step, heaviest) for step in shown])
+    layout = lay_out(widths, [_link(step, heaviest) for step in shown], bottom=_Terminal.END)
     slow = _slowest(shown)
     busiest = max(activity.count for activity in process_map.activities)
     return Drawing(
         width=layout.width,
-        height=max(map(_y, layout.nodes.values())) + BOX_HEIGHT / 2 + 2,
+        height=_y(layout.nodes[_Terminal.END]) + _MARGIN,
         boxes=[
             Box(
                 each,
