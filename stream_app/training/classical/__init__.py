@@ -1,0 +1,1 @@
+"""Training the per-state models of Galdo Seara and de Carvalho, with scikit-learn."""

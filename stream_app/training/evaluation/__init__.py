@@ -1,0 +1,1 @@
+"""Measuring predictors on cases that they have not seen, always beside baselines."""
