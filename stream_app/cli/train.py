@@ -35,6 +35,7 @@ def command(
     """Learn from a log, and write a model bundle."""
     from stream_app.analysis.leaks import refuse_leaks
     from stream_app.forecast.bundle import check_destination, save_bundle
+    from stream_app.training.summary import summary
     from stream_app.training.train import train
 
     check_destination(out)
@@ -43,4 +44,5 @@ def command(
     options = {"search": True} if search else {}
     model = train(events, definition, predictor, outcome_predictor, seed, options=options).renamed(name)
     save_bundle(model, out)
+    typer.echo(summary(model))
     typer.echo(f"Wrote {model.version} to {out}")

@@ -25,7 +25,7 @@ BUNDLE_FORMAT = 1
 MANIFEST = "manifest.json"
 _MODEL, _SYSTEM, _WEIGHTS = "model.json", "states.json", "weights.npz"
 _FILES = {MANIFEST, _MODEL, _SYSTEM, _WEIGHTS}
-_PARTS = ("time", "outcome", "alarms")
+_PARTS = ("time", "outcome", "norms", "alarms")
 
 
 class _Header(msgspec.Struct):

@@ -10,6 +10,7 @@ from stream_app.forecast.alarms import Alarms, Verdict
 from stream_app.forecast.clock import share_used
 from stream_app.forecast.moments import NO_SLA, STOPPED, UNDECIDED, Moments
 from stream_app.forecast.predictors import Floats, OutcomePredictor, TimePredictor
+from stream_app.forecast.reasons import MOST_REASONS, Norms, reasons_for, time_gone
 from stream_app.forecast.state_index import StateIndex
 from stream_app.forecast.vocabulary import Vocabulary
 from stream_app.process.definition import Process
@@ -42,6 +43,7 @@ class Model:
     """Mined from the training log, unless one was supplied."""
     time: TimePredictor
     outcome: OutcomePredictor | None
+    norms: Norms
     alarms: Alarms = field(default_factory=Alarms)
     metrics: dict[str, Any] = field(default_factory=dict)
     version: str = ""
@@ -70,13 +72,22 @@ class Model:
         """Where the forecast warrants a warning, and where it warrants withdrawing one."""
         if about == "sla":
             assert forecast.breach is not None
-            return self.alarms.of_breach(forecast.breach, share_used(moments))
+            return self.alarms.of_breach(forecast.breach, moments.derived(share_used))
         assert forecast.outcome is not None
         return self.alarms.of_outcome(self.unwanted(forecast.outcome))
 
     def explain(self, about: AlertType, moments: Moments) -> list[tuple[str, ...]]:
         """For each moment, one to three reasons for its warning, in plain words."""
-        return [(f"{share:.0%} of the allowed time is gone",) for share in share_used(moments).tolist()]
+        if about == "outcome":
+            found = reasons_for(moments, self._chance_of_unwanted, self.norms)
+            unwanted = " or ".join(self.vocabulary.classes[code] for code in self.unwanted_codes)
+            return [tuple(reasons or [f"Cases like this one often end as {unwanted}"]) for reasons in found]
+        found = reasons_for(moments, self.time.breach, self.norms)
+        by_rule = self.alarms.breach_threshold is None
+        return [
+            (time_gone(row), *reasons[: MOST_REASONS - 1]) if by_rule or not reasons else tuple(reasons)
+            for row, reasons in zip(moments.rows, found, strict=True)
+        ]
 
     def unwanted(self, outcome: Floats) -> Floats:
         """The probability of any outcome in `alert_on`."""
@@ -86,6 +97,10 @@ class Model:
     def unwanted_codes(self) -> list[int]:
         alert_on = self.process.outcome.alert_on if self.process.outcome else ()
         return [code for code, name in enumerate(self.vocabulary.classes) if name in alert_on]
+
+    def _chance_of_unwanted(self, moments: Moments) -> Floats:
+        assert self.outcome
+        return self.unwanted(self.outcome.probabilities(moments))
 
     def _remaining(self, moments: Moments) -> Floats:
         seconds = np.rint(np.fmin(np.fmax(self.time.remaining(moments), 0), LONGEST_DURATION // SECOND))

@@ -8,11 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 KINDS = {
+    "Aets": "aets.network",
     "Alarms": "alarms",
     "Average": "average",
+    "Binning": "binning",
+    "Boosted": "boosted",
+    "BoostedOutcomes": "boosted",
+    "Columns": "classical.per_state",
     "Distributions": "distributions",
+    "Encoding": "aets.encoding",
+    "Features": "features",
+    "Forest": "trees",
+    "Layer": "aets.network",
+    "Neighbours": "classical.estimators",
+    "Norms": "reasons",
     "OutcomeRates": "average",
+    "Polynomial": "classical.estimators",
     "Ranged": "ranged",
+    "StateClassifiers": "classical.per_state",
+    "StateRegressors": "classical.per_state",
+    "TreeSum": "classical.estimators",
+    "Waits": "waits",
 }
 """Each class that a bundle may hold, and its module in this package. Nothing else is ever loaded."""
 

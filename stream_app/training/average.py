@@ -7,16 +7,19 @@ from numpy.typing import NDArray
 
 from stream_app.forecast.average import Average, OutcomeRates
 from stream_app.forecast.distributions import GRID, Distributions
+from stream_app.forecast.predictors import OutcomePredictor
 from stream_app.forecast.state_index import GLOBAL_HEAD, StateIndex
 from stream_app.training.examples import Examples
-from stream_app.training.material import Material, events_of, undecided
+from stream_app.training.material import Material, Refitted, events_of, undecided
 from stream_app.training.states import place
 
 _PRIOR_EXAMPLES = 2
 
 
-def fit_average(material: Material) -> Average:
-    return annotate(events_of(material.fit), material.states)
+def fit_average(material: Material) -> Refitted[Average]:
+    return Refitted(
+        *(annotate(events_of(taught), material.states) for taught in (material.fit, material.examples))
+    )
 
 
 def annotate(events: Examples, states: StateIndex) -> Average:
@@ -28,12 +31,14 @@ def annotate(events: Examples, states: StateIndex) -> Average:
     return Average(mean, median, least, most, deviation, Distributions(quantiles))
 
 
-def fit_outcome_rates(material: Material) -> OutcomeRates:
-    events = undecided(events_of(material.fit))
+def fit_outcome_rates(material: Material) -> Refitted[OutcomePredictor]:
+    return Refitted(*(outcome_rates(taught, material.states) for taught in (material.fit, material.examples)))
+
+
+def outcome_rates(examples: Examples, states: StateIndex) -> OutcomeRates:
+    events = undecided(events_of(examples))
     outcomes, classes = events.of_case("outcome"), len(events.moments.vocabulary.classes)
-    counts = np.array(
-        [np.bincount(outcomes[rows], minlength=classes) for rows in members(events, material.states)]
-    )
+    counts = np.array([np.bincount(outcomes[rows], minlength=classes) for rows in members(events, states)])
     prior = (counts[GLOBAL_HEAD] + 1) / (len(events) + classes)
     return OutcomeRates((counts + _PRIOR_EXAMPLES * prior) / (counts.sum(1, keepdims=True) + _PRIOR_EXAMPLES))
 

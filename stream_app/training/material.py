@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.forecast.moments import EVENT, UNDECIDED
+from stream_app.forecast.moments import EVENT, RUNNING, UNDECIDED
+from stream_app.forecast.predictors import Floats
 from stream_app.forecast.state_index import StateIndex
 from stream_app.process.definition import Process
-from stream_app.training.examples import Examples
+from stream_app.process.times import SECOND
+from stream_app.training.examples import UNKNOWN, Examples
+
+P = TypeVar("P")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Material:
     """Settings of one predictor, such as `search`."""
     notes: dict[str, Any] = field(default_factory=dict)
     """What a predictor chose, as JSON. It is kept in the model's `metrics["choices"]`."""
+    unfinished: int = 0
+    """How many cases were given a likely end."""
 
     @cached_property
     def fit(self) -> Examples:
@@ -38,10 +44,43 @@ class Material:
         return self.examples.take(self.held_out[self.examples.case])
 
 
+class Refitted(NamedTuple, Generic[P]):
+    """A predictor that goes on to learn from the validation cases too."""
+
+    trial: P
+    """Has not seen them, so thresholds and reported figures come from it."""
+    final: P
+
+
 def events_of(examples: Examples) -> Examples:
     return examples.take(examples.moments["trigger"] == EVENT)
+
+
+def matured(examples: Examples) -> NDArray[np.bool_]:
+    """For each case, whether it had a deadline before the log ends, and is known to have met or missed it.
+
+    Of cases with a later deadline only the quick ones are settled, and they would make lateness look rare.
+    """
+    cases = examples.cases
+    known: NDArray[np.bool_] = (cases["late"] != UNKNOWN) & (cases["deadline"] < examples.until)
+    return known
+
+
+def savable(examples: Examples) -> Examples:
+    """The moments of matured cases at which a warning could still come in time."""
+    moments = examples.moments
+    return examples.take(
+        (moments["phase"] == RUNNING) & ~moments["overdue"] & matured(examples)[examples.case]
+    )
 
 
 def undecided(examples: Examples) -> Examples:
     """The moments before an outcome that the log does give, as `of_case("outcome")`."""
     return examples.take((examples.moments["outcome"] == UNDECIDED) & (examples.of_case("outcome") >= 0))
+
+
+def silences(events: Examples) -> Floats:
+    """Seconds from each event of an open case to its next."""
+    gaps, followed = events.remaining, np.flatnonzero(np.diff(events.case) == 0)
+    gaps[followed] = np.diff(events.moments["as_of"])[followed] / SECOND
+    return gaps

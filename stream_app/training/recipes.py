@@ -16,19 +16,34 @@ class Recipe(NamedTuple):
     """The time predictor's states, where the process file names none."""
     min_cases: int = 10
     """How many cases must have been in a state for it to get a head."""
+    refits: bool = False
+    """Whether it returns `Refitted`, so that validation cases count towards heads."""
+    chooses_states: bool = False
 
     def load(self) -> Any:
         return resolve_name(f"{__package__}.{self.function}")
 
 
 TIME_PREDICTORS = {
-    "auto": Recipe("average:fit_average"),
-    "average": Recipe("average:fit_average"),
+    "auto": Recipe("boosted:fit_auto", min_cases=30, refits=True, chooses_states=True),
+    "boosted": Recipe("boosted:fit_boosted", min_cases=30, refits=True),
+    "average": Recipe("average:fit_average", refits=True),
+    "aets": Recipe("aets.fit:fit_aets", horizon="all", min_cases=30),
+    "random-forest": Recipe("classical.fit:regressors.random_forest", horizon=1, min_cases=30),
+    "gradient-boosting": Recipe("classical.fit:regressors.gradient_boosting", horizon=1, min_cases=30),
+    "bagging": Recipe("classical.fit:regressors.bagging", horizon=1, min_cases=30),
+    "knn": Recipe("classical.fit:regressors.knn", horizon=1, min_cases=30),
+    "lasso": Recipe("classical.fit:regressors.lasso", horizon=1, min_cases=30),
+    "linear": Recipe("classical.fit:regressors.linear", horizon=1, min_cases=30),
 }
 
 OUTCOME_PREDICTORS = {
-    "boosted": Recipe("average:fit_outcome_rates"),
+    "boosted": Recipe("outcomes:fit_boosted_outcomes"),
     "average": Recipe("average:fit_outcome_rates"),
+    "random-forest": Recipe("classical.fit:classifiers.random_forest", horizon=1, min_cases=30),
+    "knn": Recipe("classical.fit:classifiers.knn", horizon=1, min_cases=30),
+    "svm": Recipe("classical.fit:classifiers.svm", horizon=1, min_cases=30),
+    "naive-bayes": Recipe("classical.fit:classifiers.naive_bayes", horizon=1, min_cases=30),
 }
 
 
