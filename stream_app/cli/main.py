@@ -25,6 +25,8 @@ _COMMANDS = (
     "resend",
     "forget",
     "rebuild",
+    "worklist",
+    "sample",
 )
 
 app = typer.Typer(

@@ -58,6 +58,8 @@ class Position(Struct):
     """That of its ticks, once it has had one."""
     forwarded: dict[int, int] = {}
     """The highest offset received from each partition that forwards to it."""
+    last_input: int = 0
+    """When its latest event reached Kafka."""
 
 
 class Checkpoint(Struct):

@@ -1,0 +1,104 @@
+"""A case as readers see it. As JSON these are the API's answers; the pages and the export show the same."""
+
+from datetime import datetime, timedelta
+from typing import Self
+
+from msgspec import Struct
+
+from stream_app.engine.messages import Range
+from stream_app.forecast.model import AlertType, Model
+from stream_app.process.case import AlertState, Basis, Case, Standing, Status, activity_key
+from stream_app.process.times import SECOND, to_datetime
+
+
+class AlertView(Struct):
+    type: AlertType
+    status: Status
+    reasons: tuple[str, ...]
+
+
+class EventView(Struct):
+    timestamp: datetime
+    activity: str | None
+    """None if neither the model nor the case's path knows its name."""
+    lifecycle: str
+    worked_seconds: int | None
+
+
+class CaseView(Struct):
+    case_id: str
+    standing: Standing
+    risk: float
+    seq: int
+    as_of: datetime
+    started: datetime
+    last_event: datetime
+    activity: str
+    running: list[str]
+    state: str
+    basis: Basis
+    remaining_seconds: Range
+    expected_end: datetime
+    deadline: datetime | None
+    paused: bool
+    breach_probability: float | None
+    outcome: dict[str, float] | None
+    alerts: list[AlertView]
+    attributes: dict[str, str | float | datetime]
+
+    @classmethod
+    def of(cls, case: Case, model: Model) -> Self:
+        outlook, kinds = case.outlook, model.process.carried
+        assert outlook, "every stored case has been scored"
+        alerts: dict[AlertType, AlertState | None] = {"sla": case.sla_alert, "outcome": case.outcome_alert}
+        return cls(
+            case_id=case.id,
+            standing=outlook.standing,
+            risk=outlook.risk,
+            seq=case.seq,
+            as_of=to_datetime(case.as_of),
+            started=to_datetime(case.started),
+            last_event=to_datetime(case.last),
+            activity=case.activity,
+            running=list(case.running),
+            state=outlook.state,
+            basis=outlook.basis,
+            remaining_seconds=Range(outlook.p10, outlook.p50, outlook.p90),
+            expected_end=to_datetime(case.closed_at or case.as_of + outlook.p50 * SECOND),
+            deadline=None if outlook.deadline is None else to_datetime(outlook.deadline),
+            paused=bool(case.clock and case.clock.halted_at is not None and case.closed_at is None),
+            breach_probability=outlook.breach_probability,
+            outcome=outlook.outcome,
+            alerts=[AlertView(about, at.status, at.reasons) for about, at in alerts.items() if at],
+            attributes={
+                name: to_datetime(value) if kinds[name] == "time" and isinstance(value, int) else value
+                for name, value in case.attributes.items()
+                if name in kinds
+            },
+        )
+
+    @property
+    def earliest_end(self) -> datetime:
+        return self._end(self.remaining_seconds.p10)
+
+    @property
+    def latest_end(self) -> datetime:
+        return self._end(self.remaining_seconds.p90)
+
+    @property
+    def reasons(self) -> list[str]:
+        """Of the alerts that stand."""
+        return [reason for alert in self.alerts if alert.status != "resolved" for reason in alert.reasons]
+
+    def _end(self, seconds: int) -> datetime:
+        return self.expected_end + timedelta(seconds=seconds - self.remaining_seconds.p50)
+
+
+def latest_events(case: Case, model: Model) -> list[EventView]:
+    """Newest first."""
+    known = (*model.vocabulary.activities, *case.path.counts, *case.running, case.activity)
+    names = {activity_key(name): name for name in known}
+    return [
+        EventView(to_datetime(time), names.get(key), lifecycle, round(worked) or None)
+        for time, key, worked, lifecycle in case.latest_events()
+    ]
