@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from stream_app.cli.connection import Partitions, with_kafka, with_redis
+from stream_app.cli.connection import Partitions, secret, with_kafka, with_redis
 from stream_app.cli.options import ModelPath, Name, opened_model
 from stream_app.errors import InputError
 from stream_app.process.times import SECOND, parse_duration
@@ -52,6 +52,7 @@ def command(
         cached_cases,
         _millis(session_timeout, "--session-timeout"),
         _millis(stall_after, "--stall-after"),
+        secret("CASECAST_HTTP_TOKEN"),
     )
     served = opened_model(model, name)
 

@@ -15,8 +15,8 @@ from stream_app.process.event import Event
 from stream_app.process.times import NO_TIME
 from stream_app.streaming.cluster import client_id, group_of
 from stream_app.streaming.fetch import Fetch
+from stream_app.streaming.http_routes import http_routes
 from stream_app.streaming.internals import WholeFetchApp
-from stream_app.streaming.partitioning import homes
 from stream_app.streaming.settings import WorkerSettings
 from stream_app.streaming.worker import Worker, log
 
@@ -36,7 +36,6 @@ def run_worker(engine: Engine, settings: WorkerSettings) -> None:
 
 def _warm_up(engine: Engine) -> None:
     """Load the compiled code before any partition waits for it, and spare the collector what stays."""
-    homes([b"case"], 1)
     engine.step([Event("case", "activity", int(time.time() * 1000))], {}, NO_TIME, [])
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
@@ -76,7 +75,7 @@ def _app(worker: Worker) -> WholeFetchApp:
     app = WholeFetchApp(
         group, _consumer_options(worker.settings), worker.cursor, web_bind=host, web_port=port
     )
-    app.web.web_app.add_routes(worker.health.routes())
+    app.web.web_app.add_routes(http_routes(worker))
 
     @app.on_partitions_revoked.connect
     async def finish_batch(*_: Any, **__: Any) -> None:

@@ -16,9 +16,9 @@ from stream_app.process.rules import Rules
 from stream_app.progress import note, task
 from stream_app.replay.stream import stretches
 from stream_app.streaming.cluster import client_id, open_cluster
+from stream_app.streaming.fetch import LARGEST_RECORD_BYTES
 from stream_app.streaming.kafka_connection import KafkaConnection
 from stream_app.streaming.outbox import send_to_events
-from stream_app.streaming.publisher import LARGEST_RECORD_BYTES
 
 
 def check_backfillable(process: Process) -> None:

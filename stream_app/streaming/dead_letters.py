@@ -1,8 +1,7 @@
 """A dead letter: the refused record's key and bytes, with headers that say why and whence."""
 
 from stream_app.engine.records import BadRecordError
-from stream_app.streaming.fetch import Headers, KafkaRecord
-from stream_app.streaming.publisher import LARGEST_RECORD_BYTES
+from stream_app.streaming.fetch import LARGEST_RECORD_BYTES, Headers, KafkaRecord
 
 _LONGEST_DETAIL = 1_000
 

@@ -1,7 +1,12 @@
-"""What passes between the consumer's thread and the agent."""
+"""Kafka's records, and how they pass from the consumer's thread to the agent."""
 
+import codecs
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
+
+LARGEST_RECORD_BYTES = 1_000_000
+"""What a broker with default settings takes, less some room for headers."""
 
 Headers = Sequence[tuple[str, bytes | None]]
 
@@ -12,6 +17,18 @@ class KafkaRecord(Protocol):
     key: bytes | None
     value: bytes | None
     headers: Headers
+
+
+@contextmanager
+def lenient_header_names() -> Iterator[None]:
+    """Kafka passes on a header name that is not UTF-8. aiokafka's compiled reader cannot get past one, and
+    has no option for it, so for a moment the whole process decodes leniently.
+    """
+    codecs.register_error("strict", codecs.replace_errors)
+    try:
+        yield
+    finally:
+        codecs.register_error("strict", codecs.strict_errors)
 
 
 class Slice(NamedTuple):
@@ -28,12 +45,16 @@ class Fetched(NamedTuple):
     partition: int
     start: int
     next_offset: int
-    batches: list[Iterable[KafkaRecord]]
+    batches: list[Iterator[KafkaRecord]]
 
     def slices(self, size: int) -> Iterator[Slice]:
         records: list[KafkaRecord] = []
         for batch in self.batches:
-            records += batch
+            try:
+                records += batch
+            except UnicodeDecodeError:
+                with lenient_header_names():
+                    records += iter(batch.__next__, None)
             # Kafka answers with whole batches, so the first may begin before the offset asked for.
             if records and records[0].offset < self.start:
                 records = [record for record in records if record.offset >= self.start]

@@ -10,9 +10,8 @@ from stream_app.engine.records import BadRecordError, ClockKind, Record, Tick
 from stream_app.engine.wire import EventReader
 from stream_app.process.times import HOUR, rfc3339
 from stream_app.store.redis_layout import Position
-from stream_app.streaming.fetch import Headers, KafkaRecord
+from stream_app.streaming.fetch import LARGEST_RECORD_BYTES, Headers, KafkaRecord
 from stream_app.streaming.partitioning import homes
-from stream_app.streaming.publisher import LARGEST_RECORD_BYTES
 
 FORWARD = b"forward"
 SOURCE_HEADER = "casecast-source"
@@ -43,6 +42,12 @@ class Intake:
     clocks: set[ClockKind] = field(default_factory=set)
     """The kinds of tick among `records`."""
 
+    @property
+    def last_arrival(self) -> int | None:
+        """When the latest record other than a tick reached Kafka."""
+        pairs = zip(reversed(self.records), reversed(self.origins), strict=True)
+        return next((origin.timestamp for record, origin in pairs if not isinstance(record, Tick)), None)
+
     def set_strays_aside(self, partition: int, partitions: int, at_home: Container[str]) -> None:
         """`at_home` are cases known to belong here, which need no hashing."""
         named = {record.case_id for record in self.records if not isinstance(record, Tick)}
@@ -64,7 +69,8 @@ class Intake:
 
 
 def homes_of(case_ids: list[str], partitions: int) -> dict[str, int]:
-    return dict(zip(case_ids, homes(list(map(str.encode, case_ids)), partitions).tolist(), strict=True))
+    places = homes(list(map(str.encode, case_ids)), partitions).tolist() if case_ids else []
+    return dict(zip(case_ids, places, strict=True))
 
 
 def take_in(origins: Iterable[KafkaRecord], reader: EventReader, position: Position) -> Intake:

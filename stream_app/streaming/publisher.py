@@ -12,8 +12,6 @@ from stream_app.streaming.fetch import Headers
 from stream_app.streaming.internals import record_batches
 from stream_app.streaming.kafka_connection import KafkaConnection
 
-LARGEST_RECORD_BYTES = 1_000_000
-"""What a broker with default settings takes, less some room for headers."""
 _BATCH_BYTES = 512 * 1024
 _REQUEST_SECONDS = 10
 

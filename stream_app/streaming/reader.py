@@ -9,7 +9,7 @@ from typing import Any
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaTimeoutError
 
-from stream_app.streaming.fetch import Slice
+from stream_app.streaming.fetch import Slice, lenient_header_names
 from stream_app.streaming.kafka_connection import KafkaConnection
 
 FOREVER = 2**63 - 1
@@ -49,7 +49,8 @@ async def _next_slices(consumer: AIOKafkaConsumer, wanted: dict[Any, range]) -> 
     """Takes finished partitions out of `wanted`."""
     started, slices = time.monotonic(), list[Slice]()
     while not slices:
-        fetched = await consumer.getmany(*wanted, timeout_ms=200)
+        with lenient_header_names():
+            fetched = await consumer.getmany(*wanted, timeout_ms=200)
         for partition, span in list(wanted.items()):
             position = min(await consumer.position(partition), span.stop)
             records = [record for record in fetched.get(partition, ()) if record.offset < span.stop]

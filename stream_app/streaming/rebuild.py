@@ -68,7 +68,9 @@ def _idle_topic(cluster: Cluster) -> Topic:
 def _done(cluster: Cluster, redis: Redis, name: str, topic: Topic) -> dict[int, int]:
     """Offsets before which all outputs are published. Kafka and Redis may each know a later one."""
     done, layout = cluster.committed(topic), read_layout(redis, name)
-    if layout and layout.topic_id == topic.id and not layout.rebuilding:
+    if layout and layout.topic_id != topic.id:
+        return {}  # what workers made of the new topic, they made with the old one's cases and offsets
+    if layout and not layout.rebuilding:
         for partition in range(topic.partitions):
             done[partition] = max(done.get(partition, 0), saved_offset(redis, name, partition))
     return done

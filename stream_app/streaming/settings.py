@@ -1,6 +1,6 @@
 """How a worker is to run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stream_app.engine.records import ClockKind
 from stream_app.store.redis_connection import RedisConnection
@@ -20,3 +20,4 @@ class WorkerSettings:
     cached_cases: int
     session_timeout: int
     stall_after: int
+    http_token: str | None = field(default=None, repr=False)

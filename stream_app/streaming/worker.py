@@ -58,7 +58,7 @@ class Worker:
         self._assignment: Set[Any] | None = None
         self._busy = asyncio.Lock()
         self._paused = self._stopping = False
-        self._chores_at = 0.0
+        self._chores_at, self._topic_check_at = 0.0, self._next_topic_check()
         self._trouble: str | None = None
         self._offset_commit: asyncio.Task[None] | None = None
 
@@ -175,8 +175,19 @@ class Worker:
         self._chores_at = time.monotonic() + _CHORES_EVERY_SECONDS
         if self._offset_commit is None or self._offset_commit.done():
             self._offset_commit = asyncio.create_task(self._report_offsets())
+        if time.monotonic() > self._topic_check_at:
+            await asyncio.to_thread(self._check_topic)
         if self.settings.clock == "live":
             await self.publisher.publish(live_ticks(self.topics["events"].name, self.partitions.values()))
+
+    def _check_topic(self) -> None:
+        """A topic that is created again can grow past our offsets between two fetches, without any error."""
+        with open_cluster(self.settings.kafka, self.engine.model.process) as cluster:
+            check_layout(self.redis, self.engine, cluster.existing("events"))
+        self._topic_check_at = self._next_topic_check()
+
+    def _next_topic_check(self) -> float:
+        return time.monotonic() + 2 * self.settings.session_timeout / 1000
 
     async def _report_offsets(self) -> None:
         # 6. Tell Kafka the offsets, for lag tools and for `rebuild`. The next second makes up for a failure.

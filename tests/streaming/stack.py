@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
 import time
@@ -10,6 +12,7 @@ import urllib.request
 from pathlib import Path
 
 import confluent_kafka
+import redis
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient
 
@@ -59,6 +62,17 @@ class Worker:
         assert self.process.poll() is None, self.output
         return self
 
+    @property
+    def partitions(self):
+        """How many it was last assigned."""
+        return len(re.findall(r"\d+", self.output.rpartition("Assigned partitions:")[2].partition("\n")[0]))
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
     def stop(self):
         self.process.terminate()
         assert self.process.wait(10) == 0, self.output
@@ -86,6 +100,7 @@ class Stack:
             self._client
             | {"group.id": f"casecast.{name}", "enable.auto.commit": False, "fetch.wait.max.ms": 10}
         )
+        self.redis = redis.Redis.from_url(redis_url)
         self._workers = []
 
     def close(self):
@@ -102,6 +117,24 @@ class Stack:
         assert result.returncode == status, result.stderr
         assert "Traceback" not in result.stderr
         return result
+
+    def spawn(self, *arguments, **streams):
+        return subprocess.Popen(self._command(arguments), env=self._environment(), **streams)
+
+    def embedded(self, log):
+        """The embedded replay's predictions and alerts, by id."""
+        self.run("replay", log, "--out", self.folder / "embedded")
+        files = {role: self.folder / "embedded" / f"{role}.jsonl" for role in ("predictions", "alerts")}
+        return {role: by_id(map(json.loads, path.read_text().splitlines())) for role, path in files.items()}
+
+    def stored(self):
+        """All that Redis holds of the cases, without the checkpoints' versions."""
+        readers = {
+            b"hash": self.redis.hgetall,
+            b"zset": lambda key: self.redis.zrange(key, 0, -1, withscores=True),
+            b"string": lambda key: json.loads(self.redis.get(key)) | {"version": None, "saved_at": None},
+        }
+        return {key: readers[self.redis.type(key)](key) for key in self.redis.keys(f"casecast:{self.name}:*")}
 
     def worker(self, *options):
         command = self._command(["worker", "--session-timeout", "3s", *options])

@@ -1,0 +1,131 @@
+"""Where going on would give wrong results, a worker stops and says what to do, and that works."""
+
+import json
+import time
+
+from confluent_kafka import TopicPartition
+from confluent_kafka.admin import NewPartitions, NewTopic
+
+from deploy.services import Redis
+from stream_app.logs.read import read_log
+from stream_app.logs.sample import sample_process
+from stream_app.replay.encoding import event_values
+from tests.streaming.stack import by_id
+
+_REPLAY = ("--clock", "replay")
+
+
+def _events(activity, count=20):
+    return [{"case_id": f"C{n}", "activity": activity, "timestamp": time.time()} for n in range(count)]
+
+
+def _done(futures):
+    for future in futures.values():
+        future.result(30)
+
+
+def _seqs(stack, activity):
+    predictions = by_id(stack.messages("predictions")).values()
+    return [each["seq"] for each in predictions if each["activity"] == activity]
+
+
+def test_an_emptied_redis_is_rebuilt_exactly_and_nothing_is_published_twice(stack, invoices):
+    process = sample_process()
+    events = read_log(invoices, process).events[:3_000]
+    worker = stack.worker(*_REPLAY, "--partitions", "3").ready()
+    producer = stack.producer()  # librdkafka's partitioner: two thirds of the events are forwarded
+    for stretch in events.iter_slices(500):
+        for case_id, value in zip(stretch["case_id"], event_values(stretch, process), strict=True):
+            producer.produce(stack.topic("events"), value, case_id)
+        tick = json.dumps({"tick": json.loads(value)["timestamp"], "clock": "replay"})
+        for partition in range(3):
+            producer.produce(stack.topic("events"), tick, partition=partition, headers={"casecast": "tick"})
+        producer.flush(30)
+    stack.settle()
+    assert "stop them first" in stack.run("rebuild", status=1).stderr
+    before, published = stack.stored(), stack.ends("predictions")
+
+    stack.redis.delete(*stack.redis.keys(f"casecast:{stack.name}:*"))
+    stack.send(*_events("Waiting"))
+    assert "Redis has no cases" in worker.refusal() and "casecast rebuild" in worker.refusal()
+    stack.run("rebuild")
+    assert stack.stored() == before
+    assert stack.ends("predictions") == published
+
+    stack.worker(*_REPLAY)
+    stack.settle()
+    assert sum(stack.ends("predictions")) == sum(published) + 20
+
+
+def test_more_partitions_need_a_rebuild_which_moves_the_cases(stack):
+    worker = stack.worker("--partitions", "2").ready()
+    producer = stack.producer()
+    for event in _events("First"):
+        producer.produce(stack.topic("events"), json.dumps(event), event["case_id"])
+    producer.flush(30)
+    stack.settle()
+    _done(stack.admin.create_partitions([NewPartitions(stack.topic("events"), 5)]))
+    assert "had 2 partitions and now has 5: stop the workers and run `casecast rebuild`" in worker.refusal()
+    assert "Open cases: 20" in stack.run("rebuild").stdout
+    worker = stack.worker().ready()
+    stack.send(*_events("Second"))
+    stack.settle()
+    assert _seqs(stack, "Second") == [2] * 20
+    worker.stop()
+    before = stack.stored()
+    stack.run("rebuild")
+    assert stack.stored() == before
+
+
+def test_a_topic_created_again_under_a_running_worker(stack):
+    worker = stack.worker("--partitions", "1").ready()
+    stack.send(*_events("First"))
+    stack.settle()
+    worker.freeze()
+    _done(stack.admin.delete_topics([stack.topic("events")]))
+    _done(stack.admin.create_topics([NewTopic(stack.topic("events"), 1)]))
+    stack.send(*_events("Second", 60))  # past the worker's offset, so that no fetch fails
+    worker.thaw()
+    assert "an earlier topic" in worker.refusal()
+    published = len(stack.messages("predictions"))
+    stack.run("rebuild")
+    stack.worker()
+    stack.settle()
+    assert [each["seq"] for each in stack.messages("predictions")[published:]] == [1] * 60
+
+
+def test_records_deleted_before_they_were_processed(stack):
+    worker = stack.worker(*_REPLAY, "--partitions", "1").ready()
+    stack.send(*_events("First"))
+    stack.settle()
+    worker.stop()
+    stack.send(*_events("Lost"), *_events("Third"))
+    _done(stack.admin.delete_records([TopicPartition(stack.topic("events"), 0, 40)]))
+    refusal = stack.worker(*_REPLAY).refusal()
+    assert "offsets 20 to 39" in refusal and "rebuild --keep-cases" in refusal
+    assert "skipped: 20" in stack.run("rebuild", "--keep-cases").stdout
+    stack.worker(*_REPLAY)
+    stack.settle()
+    assert _seqs(stack, "Third") == [2] * 20
+
+
+def test_a_live_worker_stops_at_a_replay_and_leaves_it_unspoilt(stack, invoices):
+    stack.run("replay", invoices)
+    sent = stack.ends("events")
+    assert "--clock replay" in stack.worker().refusal()
+    assert stack.ends("events") == sent
+    assert not any(stack.ends("alerts"))
+
+
+def test_a_redis_that_evicts_is_refused(stack, start_server):
+    settings = {"maxmemory": "64mb", "maxmemory-policy": "allkeys-lru"}
+    stack.environment["CASECAST_REDIS"] = start_server(Redis, settings=settings).url
+    assert "noeviction" in stack.worker().refusal()
+
+
+def test_a_busy_port_is_named(stack):
+    port = stack.redis_url.rpartition(":")[2]
+    assert (
+        f"cannot listen on 127.0.0.1:{port}"
+        in stack.run("worker", "--http", f"127.0.0.1:{port}", status=1).stderr
+    )
