@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: demo test lint services services-stop constraints
+.PHONY: demo test lint bench faults scale stack dashboards services services-stop constraints
 
 demo: .venv/.installed
 	@$(BIN)/casecast demo $(if $(LOG),"$(LOG)")
@@ -18,6 +18,21 @@ lint: .venv/.installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.installed-for-tests
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+faults: .venv/.installed-for-tests
+	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+scale: .venv/.installed-for-tests
+	$(BIN)/python -m benchmarks.scale $(ARGS)
+
+dashboards: .venv/.installed-for-tests
+	$(BIN)/python -m deploy.grafana
+
+stack: .venv/.installed services
+	@$(BIN)/python -m deploy.stack $(ARGS)
 
 services:
 	@$(PYTHON) -m deploy.services start
