@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -37,8 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in _COMMANDS:
-    if find_spec(f"stream_app.cli.{_name}"):
-        app.command(_name)(import_module(f"stream_app.cli.{_name}").command)
+    app.command(_name)(import_module(f"stream_app.cli.{_name}").command)
 
 
 @app.callback()

@@ -24,6 +24,9 @@ def command(
     partitions: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="To Kafka: for topics that do not exist yet.")
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="To Kafka: go on with an interrupted replay of the same log.")
+    ] = False,
     name: Name = None,
     kafka: KafkaConnection | None = None,
 ) -> None:
@@ -32,8 +35,8 @@ def command(
 
     if out is None and kafka is None:
         raise InputError("expected --out DIR or --broker HOST:PORT")
-    if out and (speed is not None or partitions):
-        raise InputError("--speed and --partitions are for a replay to Kafka; leave out --out")
+    if out and (speed is not None or partitions or resume):
+        raise InputError("--speed, --partitions and --resume are for a replay to Kafka; leave out --out")
     if speed is not None and not speed > 0:
         raise InputError(f"--speed: expected a number above 0, found {speed}")
     bundle = opened_model(model, name)
@@ -47,5 +50,5 @@ def command(
     elif kafka:
         from stream_app.streaming.replay_sender import send_replay
 
-        send_replay(events, bundle.process, kafka, speed, partitions)
-        typer.echo(f"Sent {events.events.height:,} events to {bundle.process.topic('events')}")
+        sent = send_replay(events, bundle.process, kafka, speed, partitions, resume=resume)
+        typer.echo(f"Sent {sent:,} events to {bundle.process.topic('events')}")

@@ -35,6 +35,9 @@ class Predictions(Sequence[Prediction]):
     def values(self) -> list[bytes]:
         return self.lines.split(b"\n")[:-1]
 
+    def rows_of(self, case_id: str) -> list[int]:
+        return [row for row, subject in enumerate(self._subjects) if subject.case_id == case_id]
+
     def __len__(self) -> int:
         return len(self._subjects)
 

@@ -13,7 +13,7 @@ from stream_app.errors import InputError
 from stream_app.forecast.model import Model
 from stream_app.logs.event_log import EventLog
 from stream_app.progress import task
-from stream_app.replay.monitor import DeadLetter, Monitor
+from stream_app.replay.monitor import DeadLetter, Monitor, Outputs
 from stream_app.replay.stream import stretches
 
 
@@ -34,6 +34,13 @@ def replay_steps(
         for stretch in stretches(log, model.process):
             yield from monitor.steps(stretch.values, [Tick(stretch.tick)], dead_letters)
             advance(len(stretch.values))
+
+
+def replay_outputs(log: EventLog, model: Model) -> Iterator[Outputs]:
+    refused: list[DeadLetter] = []
+    for step in replay_steps(log, model, dead_letters=refused):
+        yield Outputs(list(step.predictions), step.alerts, refused.copy())
+        refused.clear()
 
 
 def replay_to_files(log: EventLog, model: Model, folder: Path) -> ReplayCounts:
