@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import typer
 
 from stream_app.cli.options import LogPath, ProcessPath, opened_log
-from stream_app.errors import InputError
 from stream_app.progress import note
 
 
@@ -46,10 +45,6 @@ def command(
 
     check_report_path(report, log, process)
     definition, events = opened_log(log, process)
-    if outcome_predictor and (definition.outcome is None or protocol == "aets"):
-        raise InputError(
-            "--outcome-predictor needs [outcome] in the process file, and the strict or holdout protocol"
-        )
     refuse_leaks(events, definition)
     options = {"search": True} if search else {}
     found = evaluate(

@@ -1,26 +1,20 @@
 """Replaying the test cases through the serving engine, to see whether its SLA alerts would have helped."""
 
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.json import Decoder
 from numpy.typing import NDArray
 
-from stream_app.engine.engine import Engine
-from stream_app.engine.records import Tick
-from stream_app.engine.step import Step
 from stream_app.forecast.clock import share_used
 from stream_app.forecast.model import Model
 from stream_app.forecast.moments import RUNNING
 from stream_app.forecast.predictors import Floats
-from stream_app.logs.event_log import EventLog
 from stream_app.process.sla import MARKS
 from stream_app.process.times import DAY, NO_TIME, SECOND, to_millis
-from stream_app.progress import task
-from stream_app.replay.stream import stretches
-from stream_app.store.memory import MemoryStore
-from stream_app.store.runner import Runner
+from stream_app.replay.embedded import replay_steps
 from stream_app.training.evaluation.exam import Exam
 from stream_app.training.evaluation.results import AlertResult, CalibrationBin, Point
 from stream_app.training.warnings import first_warnings, score_warnings
@@ -47,16 +41,21 @@ class Replayed(NamedTuple):
         return first_warnings(score >= threshold, self.as_of, self.case, len(self.first_alert))
 
 
+class _Published(Struct, gc=False):
+    case_id: str
+    breach_probability: float | None
+
+
 def replay(exam: Exam, model: Model) -> Replayed:
     numbers = {case_id: number for number, case_id in enumerate(exam.split.test.case_ids())}
     first_alert, columns = np.full(len(numbers), NO_TIME), []
-    for step in _steps(exam.split.test, model):
-        moments = step.moments
-        rows = np.flatnonzero((moments["phase"] == RUNNING) & ~moments["overdue"])
-        predictions = [step.predictions[row] for row in rows.tolist()]
-        cases = np.array([numbers[each.case_id] for each in predictions], np.int32)
-        chances = np.array([each.breach_probability for each in predictions], np.float64)
-        columns.append((cases, moments["as_of"][rows], share_used(moments)[rows], chances))
+    for step in replay_steps(exam.split.test, model):
+        moments = step.moments  # the rules need the share of time used, which no message carries
+        published = Decoder(_Published).decode_lines(step.predictions.lines)
+        cases = np.array([numbers[each.case_id] for each in published], np.int32)
+        chances = np.array([each.breach_probability for each in published], np.float64)
+        savable = (moments["phase"] == RUNNING) & ~moments["overdue"]
+        columns.append([each[savable] for each in (cases, moments["as_of"], share_used(moments), chances)])
         for alert in step.alerts:
             number = numbers[alert.case_id]
             if (alert.type, alert.status) == ("sla", "at_risk") and first_alert[number] == NO_TIME:
@@ -81,16 +80,6 @@ def rule_alerts(replayed: Replayed, cases: NDArray[np.void]) -> Iterator[AlertRe
         result = _result(name, replayed.first_reaching(replayed.used, share), cases)
         result.baseline, result.curve = True, curve
         yield result
-
-
-def _steps(log: EventLog, model: Model) -> Iterator[Step]:
-    """Whole steps, because the rules need the share of time used, which no message carries."""
-    engine = Engine(model)
-    runner = Runner(engine, MemoryStore(), cache_size=sys.maxsize)
-    with task("Backtesting alerts", total=log.events.height) as advance:
-        for stretch in stretches(log, model.process):
-            yield from runner.run([*map(engine.reader.read, stretch.values), Tick(stretch.tick)])
-            advance(len(stretch.values))
 
 
 def _result(name: str, first: Times, cases: NDArray[np.void]) -> AlertResult:
