@@ -1,0 +1,8 @@
+apiVersion: 1
+
+providers:
+  - name: Casecast
+    type: file
+    folder: Casecast
+    options:
+      path: /etc/grafana/dashboards
