@@ -45,14 +45,14 @@ class RedisIndex:
         return next(map(decode_case, found), None)
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
-        start = max(after or (), Place(ranks.start, ""))
+        start = after if after and after.rank >= ranks.start else Place(ranks.start, "")
         yield from merge(*(self._walk(partition, start, ranks.stop) for partition in self._partitions()))
 
     def snapshot(self, ranks: range) -> Iterator[Place]:
         # One command reads a whole partition, and no case ever moves between partitions.
         partitions, span = self._partitions(), (ranks.start, f"({ranks.stop}", "WITHSCORES")
         return merge(
-            *(_places(*self._ask([each], "ZRANGEBYSCORE", "ranks", *span), each) for each in partitions)
+            *(_places(self._ask([each], "ZRANGEBYSCORE", "ranks", *span)[0], each) for each in partitions)
         )
 
     def load(self, places: Sequence[Place]) -> list[Case]:

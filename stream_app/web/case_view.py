@@ -87,8 +87,9 @@ class CaseView(Struct):
 
     @property
     def reasons(self) -> list[str]:
-        """Of the alerts that stand."""
-        return [reason for alert in self.alerts if alert.status != "resolved" for reason in alert.reasons]
+        """Of the alerts that stand, as they were when each was raised."""
+        standing = [alert for alert in self.alerts if alert.status != "resolved"]
+        return list(dict.fromkeys(reason for alert in standing for reason in alert.reasons))
 
     def _end(self, seconds: int) -> datetime:
         return self.expected_end + timedelta(seconds=seconds - self.remaining_seconds.p50)

@@ -45,7 +45,7 @@ class Export:
     def _row(self, case: CaseView) -> list[object]:
         return [
             *(getattr(case, column) for column in _COLUMNS),
-            ". ".join(case.reasons),
+            " | ".join(case.reasons),
             *map((case.outcome or {}).get, self._classes),
             *map(case.attributes.get, self._attributes),
         ]
