@@ -1,6 +1,7 @@
 """An LSTM that reads a case event by event, each encoded as for AETS, and gives the remaining time."""
 
 from copy import deepcopy
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -28,9 +29,7 @@ class Cases:
         cases = sorted((cases[number] for number in torch.randperm(len(cases)).tolist()), key=len)
         batch = np.cumsum([len(case) for case in cases]) // EVENTS_PER_BATCH
         starts = [0, *(np.flatnonzero(np.diff(batch)) + 1), len(cases)]
-        self.batches = [
-            pad_sequence(cases[a:b], padding_value=-1) for a, b in zip(starts, starts[1:], strict=False)
-        ]
+        self.batches = [pad_sequence(cases[a:b], padding_value=-1) for a, b in pairwise(starts)]
 
 
 class Network(nn.Module):

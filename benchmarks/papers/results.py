@@ -1,11 +1,12 @@
-"""Results that are kept on disk, so that a long run can be stopped and taken up again."""
+"""What the tables share: the public logs, results kept on disk, and Markdown."""
 
-import argparse
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from stream_app.logs.event_log import EventLog
 from stream_app.logs.read import read_log
@@ -15,37 +16,36 @@ from stream_app.process.process_file import read_process
 _ROOT = Path(__file__).parents[2]
 
 
-def command_line(description: str, tables: Iterable[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("table", choices=list(tables))
-    parser.add_argument(
-        "--cache", type=Path, default=_ROOT / ".cache/papers", help="delete it to measure afresh"
-    )
-    return parser
+class Run(NamedTuple):
+    seeds: int
+    folder: Path | None
 
-
-def public_log(file: str) -> tuple[EventLog, Process]:
-    process = read_process(_ROOT / "models" / f"{file.partition('.')[0]}.toml")
-    data = Path(os.environ.get("CASECAST_DATA") or _ROOT.parent / "shared")
-    return read_log(data / "logs" / file, process), process
-
-
-def cached(folder: Path, key: str, measure: Callable[[], dict]) -> dict:
-    path = folder / f"{key}.json"
-    if not path.exists():
+    def kept(self, key: str, measure: Callable[[], dict]) -> dict:
+        """With a folder, a result that is already in it is not measured again."""
+        path = self.folder and self.folder / f"{key}.json"
+        if path and path.exists():
+            return json.loads(path.read_text())
         result = json.dumps(measure())
         print(key, result[:200], file=sys.stderr, flush=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(result)
-    return json.loads(path.read_text())
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(result)
+        return json.loads(result)
+
+
+def public_files(file: str) -> tuple[Path, Path]:
+    """The log, and its process file."""
+    data = Path(os.environ.get("CASECAST_DATA") or _ROOT.parent / "shared")
+    return data / "logs" / file, _ROOT / "models" / f"{file.partition('.')[0]}.toml"
+
+
+@cache
+def public_log(file: str) -> tuple[EventLog, Process]:
+    log, process_file = public_files(file)
+    process = read_process(process_file)
+    return read_log(log, process), process
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """In Markdown."""
-    print("|", " | ".join(headings), "|")
-    print("|---" * len(headings) + "|")
-    for row in rows:
-        print("|", " | ".join(row), "|")
-    print()
+    lines = [f"| {' | '.join(cells)} |" for cells in (headings, *rows)]
+    print(lines[0], "|---" * len(headings) + "|", *lines[1:], "", sep="\n")

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -30,17 +30,21 @@ VARIANTS = {
     "no transfer": Settings(transfer=False),
 }
 SMALL_STATE = 200
-_read = cache(public_log)
+_LOOKUPS = {"TS": pl.mean, "per-state median": pl.median}
 
 
 class Trial:
     def __init__(self, file: str, seed: int, longest_removed: float = 0) -> None:
         self._file, self._seed, self._longest_removed = file, seed, longest_removed
+        self._prepared: dict[str, tuple[Material, Examples]] = {}
 
     def score(self, method: str, abstraction: str) -> dict:
-        """`method` is TS, DATS, LSTM or one of `VARIANTS`."""
-        material, scored = self._material(abstraction), self._exam.events
-        test, started = in_states(self._examples[1], material.states), time.process_time()
+        """`method` is TS, a median, DATS, LSTM or one of `VARIANTS`."""
+        if abstraction not in self._prepared:
+            material = self._material(abstraction)
+            self._prepared[abstraction] = material, in_states(self._examples[1], material.states)
+        (material, test), scored = self._prepared[abstraction], self._exam.events
+        started = time.process_time()
         predicted = np.maximum(self._predict(method, material, test), 0)
         errors = ((predicted - test.remaining) / (DAY / SECOND))[scored]
         sizes = np.bincount(material.fit.moments["head"], minlength=material.states.head_count)
@@ -54,9 +58,11 @@ class Trial:
         }
 
     def _predict(self, method: str, material: Material, test: Examples) -> np.ndarray:
-        if method == "TS":
+        if method == "constant median":
+            return np.full(len(test), np.median(material.fit.remaining))
+        if statistic := _LOOKUPS.get(method):
             exam = Exam(replace(self._exam.split, process=material.process))
-            return Lookup(exam, material.fit, test)(material.fit.remaining, pl.mean("value"))
+            return Lookup(exam, material.fit, test)(material.fit.remaining, statistic("value"))
         if method == "DATS":
             return predict_with_dats(material, test.moments)
         if method == "LSTM":
@@ -74,7 +80,7 @@ class Trial:
 
     @cached_property
     def _exam(self) -> Exam:
-        log, process = _read(self._file)
+        log, process = public_log(self._file)
         duration = (pl.max("timestamp") - pl.min("timestamp")).over("case_id")
         limit = duration.filter(pl.col("case_id").is_first_distinct()).quantile(1 - self._longest_removed)
         log = replace(log, events=log.events.filter(duration <= limit))

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.speed.contenders import CONTENDERS
 from benchmarks.speed.servers import started_servers
 from benchmarks.speed.throughput import compare
-from benchmarks.speed.workloads import SOURCES, beginning, repeated
+from benchmarks.speed.workloads import MILLION, SOURCES, beginning, repeated
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
     options = parser.parse_args()
     source = SOURCES[options.log]
     bundle = source.bundle(fresh=options.retrain, predictor=options.predictor)
-    log = beginning(repeated(source, 1_000_000), options.events)
+    log = beginning(repeated(source, MILLION), options.events)
     with started_servers(options.broker) as servers:
         profile = options.profile and options.profile.resolve()
         found = compare(servers, bundle, log, ["casecast", *options.beside], rounds=1, profile=profile)

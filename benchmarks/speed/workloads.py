@@ -22,6 +22,7 @@ from stream_app.training.train import train
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache" / "bench"
 LOGS = Path(os.environ.get("CASECAST_DATA", ROOT.parent / "shared")).resolve() / "logs"
+MILLION = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Source:
 
     @property
     def process_file(self) -> Path:
-        return ROOT / "models" / f"{self._stem}.toml"
+        return ROOT / "models" / f"{self.stem}.toml"
 
     def process(self) -> Process:
         process = read_process(self.process_file)
@@ -49,7 +50,7 @@ class Source:
 
     def log(self) -> EventLog:
         process = self.process()
-        kept = CACHE / f"{self._stem}-{_digest(process)}.parquet"
+        kept = CACHE / f"{self.stem}-{_digest(process)}.parquet"
         if not kept.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             draft = kept.with_suffix(f".{os.getpid()}")
@@ -59,7 +60,7 @@ class Source:
 
     def bundle(self, *, fresh: bool, predictor: str = "auto") -> Path:
         """A `fresh` one was trained by the code as it is now. Otherwise any that still loads will do."""
-        folder, process = CACHE / f"{self._stem}-{predictor}", self.process()
+        folder, process = CACHE / f"{self.stem}-{predictor}", self.process()
         stamp, wanted = folder.with_suffix(".trained-by"), _digest(process, "training", "forecast")
         with suppress(InputError, FileNotFoundError):
             load_bundle(folder)
@@ -70,7 +71,7 @@ class Source:
         return folder
 
     @property
-    def _stem(self) -> str:
+    def stem(self) -> str:
         return self.file.partition(".")[0]
 
 

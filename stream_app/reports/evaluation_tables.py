@@ -66,7 +66,7 @@ def open_case_table(found: Evaluation) -> Table | None:
     rows = list(looks.values())
     return Table(
         f"Remaining time of open cases, in {unit}",
-        f"{rows[0].moments:,} evenly spaced looks. Counting down takes the idle time off the last event's p50.",
+        f"{rows[0].moments:,} evenly spaced looks. Counting down is the last event's p50 less the idle time.",
         list(looks),
         [
             _column("MAE", [row.mae_days * per_day for row in rows], "{:,.2f}", min),
@@ -100,8 +100,8 @@ def alert_table(found: Evaluation) -> Table | None:
     notice = [_MISSING if (seconds := row.median_warning_seconds) is None else span(seconds) for row in rows]
     return Table(
         "SLA alerts",
-        f"{rows[0].late:,} cases were late. Warning is the share of the allowed time left at the first alert, "
-        "averaged over them.",
+        f"{rows[0].late:,} of {rows[0].cases:,} cases were late. Warning is the share of the allowed time "
+        "left at the first alert, averaged over the late ones.",
         [row.name + " (uses the 80% rule)" * row.uses_rule for row in rows],
         [
             _column("Caught", [row.caught for row in rows], "{:,}"),

@@ -15,7 +15,7 @@ class Line(NamedTuple):
     colour: int
     points: Sequence[Point]
     marks: Sequence[tuple[Point, str]] = ()
-    """Points to dot, each with a label or none."""
+    """Points to dot, each with a label or none. The line's own name is left to the legend."""
     dashed: bool = False
 
 

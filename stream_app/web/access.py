@@ -20,8 +20,8 @@ class Access:
     token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.token is not None and len(self.token) < _SHORTEST_TOKEN:
-            found = f"found {len(self.token)}; `openssl rand -hex 16` makes one"
+        if self.token is not None and (length := len(self.token.strip())) < _SHORTEST_TOKEN:
+            found = f"found {length}; `openssl rand -hex 16` makes one"
             raise InputError(f"{TOKEN_VARIABLE}: expected at least {_SHORTEST_TOKEN} characters, {found}")
 
     @property

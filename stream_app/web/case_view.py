@@ -87,8 +87,12 @@ class CaseView(Struct):
 
     @property
     def reasons(self) -> list[str]:
-        """Of the alerts that stand, as they were when each was raised."""
-        standing = [alert for alert in self.alerts if alert.status != "resolved"]
+        """Of the alerts that stand, as they were when each was raised. A missed deadline needs none."""
+        standing = [
+            alert
+            for alert in self.alerts
+            if alert.status == "at_risk" or (alert.type, alert.status) == ("outcome", "breached")
+        ]
         return list(dict.fromkeys(reason for alert in standing for reason in alert.reasons))
 
     def _end(self, seconds: int) -> datetime:

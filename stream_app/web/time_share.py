@@ -30,6 +30,7 @@ class TimeShare:
         try:
             yield
         finally:
+            # Capped, or a single wait for a Redis that hangs would shut readers out for minutes.
             owed = min(time.monotonic() - started, _BURST_SECONDS) / SHARE if self._is_behind() else 0
             self._paid_at = max(self._paid_at, started) + owed
 

@@ -109,7 +109,9 @@ def test_a_step_of_more_cases_than_lua_can_pass_at_once(store, engine):
 def test_outputs_do_not_depend_on_the_store_or_its_cache(store, engine, history):
     def outputs(runner):
         steps = [step for records in history for step in runner.run(records)]
-        return sorted(b"".join(json_lines(step.predictions + step.alerts) for step in steps).splitlines())
+        return sorted(
+            b"".join(step.predictions.lines + json_lines(step.alerts) for step in steps).splitlines()
+        )
 
     assert outputs(Runner(engine, store, cache_size=3)) == outputs(Runner(engine, MemoryStore()))
 

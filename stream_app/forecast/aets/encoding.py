@@ -114,7 +114,8 @@ def squashed(bag: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 def _bins(shares: NDArray[Any]) -> Codes:
-    return np.floor(shares * BINS).clip(0, BINS - 1) + 1
+    codes: Codes = np.floor(shares * BINS).clip(0, BINS - 1) + 1
+    return codes
 
 
 @cache

@@ -49,7 +49,7 @@ class PerState(Part):
 
     def outputs(self, moments: Moments) -> Floats:
         serving = self.serving[moments["head"]]
-        outputs = self.scales[serving]
+        outputs: Floats = self.scales[serving]
         for place in np.unique(serving):
             served = np.flatnonzero(serving == place)
             for rows in np.split(served, range(_ROWS_AT_ONCE, len(served), _ROWS_AT_ONCE)):

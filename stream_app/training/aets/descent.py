@@ -9,6 +9,7 @@ from torch import Tensor
 
 BATCH = 256
 _CHECKS = 15
+_WARM_UP = 0.05  # the share of the steps in which the learning rate rises; in the second half it falls
 _ROWS_AT_ONCE = 2048
 
 
@@ -32,7 +33,7 @@ def descend(
     yield
     for step, batch in zip(range(steps), _batches(rows), strict=False):
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * min(1, 2 * (1 - step / steps))
+            group["lr"] = rate * min(1, (step + 1) / (_WARM_UP * steps), 2 * (1 - step / steps))
         optimiser.zero_grad()
         loss(batch).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
@@ -42,7 +43,7 @@ def descend(
 
 @torch.no_grad()
 def for_all(compute: Callable[[Tensor], Tensor], rows: int) -> Tensor:
-    return torch.cat([compute(batch) for batch in torch.arange(rows).split(_ROWS_AT_ONCE)])
+    return torch.cat([compute(batch) for batch in torch.split(torch.arange(rows), _ROWS_AT_ONCE)])
 
 
 def _batches(rows: int) -> Iterator[Tensor]:

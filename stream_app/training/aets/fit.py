@@ -1,7 +1,6 @@
 """Fitting `aets`, with one setting or with a search."""
 
 from dataclasses import asdict
-from importlib.util import find_spec
 
 from stream_app.errors import InputError
 from stream_app.forecast.aets.network import Aets
@@ -9,10 +8,12 @@ from stream_app.progress import task
 from stream_app.training.aets.settings import RANGES, Settings, alternatives
 from stream_app.training.material import Material
 
-if not find_spec("torch"):
-    raise InputError("training `aets` needs PyTorch: install the extra with `pip install 'casecast[aets]'`")
-
-from stream_app.training.aets.network import Network, train_network
+try:
+    from stream_app.training.aets.network import Network, train_network
+except ModuleNotFoundError as error:
+    if error.name != "torch":
+        raise
+    raise InputError("training `aets` needs PyTorch: run `pip install 'casecast[aets]'`") from None
 
 
 def fit_aets(material: Material) -> Aets:
@@ -26,7 +27,7 @@ def fit_aets(material: Material) -> Aets:
 
 
 def _search(material: Material, settings: Settings, best: Network) -> tuple[Settings, Network]:
-    """One setting at a time, keeping the best of each: 15 more networks, where the whole grid has 900."""
+    """One setting at a time, keeping the best of each: 16 more networks, where the whole grid has 1,800."""
     with task("Searching settings", total=sum(len(values) - 1 for values in RANGES.values())) as advance:
         for name in RANGES:
             for candidate in list(alternatives(settings, name)):

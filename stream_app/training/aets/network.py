@@ -38,7 +38,7 @@ class Network:
     def point(self, moments: Moments) -> Floats:
         vectors, heads = Vectors(self.encoding.encode(moments), self.inputs), _heads(moments)
         outputs = for_all(lambda rows: self.states(self.shared(vectors[rows]), heads[rows]), len(moments))
-        return outputs.double().numpy() * self.unit
+        return (outputs.double() * self.unit).numpy()
 
     @torch.no_grad()
     def export(self) -> Aets:
@@ -87,7 +87,7 @@ def _train(
     fit: Prefixes, validation: Prefixes, heads: int, settings: Settings
 ) -> tuple[nn.Sequential, PerState, float]:
     encoder = stacked_encoder(fit.vectors, settings) if settings.auto_encoder else nn.Sequential()
-    layers = perceptron(encoder(fit.vectors[torch.arange(1)]).shape[1], settings)
+    layers = perceptron(encoder(fit.vectors[torch.arange(1)]).shape[1], fit.remaining.median(), settings)
     if settings.transfer:
         pretrain(encoder, layers, fit, validation, settings)
         shared, states = encoder + nn.Sequential(layers[0], nn.Sigmoid()), PerState(layers[1:], heads)

@@ -38,7 +38,7 @@ class PerState(nn.Module):
 
     def layers(self, heads: Tensor) -> list[tuple[Tensor, Tensor]]:
         sizes = [size for inputs, outputs in self.shapes for size in (inputs * outputs, outputs)]
-        parts = self.table.index_select(0, heads).split(sizes, dim=1)  # type: ignore[no-untyped-call]
+        parts = torch.split(self.table.index_select(0, heads), sizes, dim=1)
         return [
             (weights.unflatten(1, shape), bias)
             for weights, bias, shape in zip(parts[::2], parts[1::2], self.shapes, strict=True)
@@ -50,9 +50,14 @@ class PerState(nn.Module):
         return signal[:, 0]
 
 
-def perceptron(inputs: int, settings: Settings) -> list[nn.Linear]:
+def perceptron(inputs: int, median: Tensor, settings: Settings) -> list[nn.Linear]:
+    """It starts by answering the median. From elsewhere, every error has one sign, and the first steps
+    push all units the same way until they saturate for good.
+    """
     first, second = settings.first_neurons, settings.second_neurons
-    return [nn.Linear(inputs, first), nn.Linear(first, second), nn.Linear(second, 1)]
+    hidden, output = nn.Linear(first, second), nn.Linear(second, 1)
+    output.bias.data += median - output(hidden(torch.full((first,), 0.5)).sigmoid()).detach()
+    return [nn.Linear(inputs, first), hidden, output]
 
 
 def pretrain(

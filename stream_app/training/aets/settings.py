@@ -1,4 +1,4 @@
-"""What can be chosen about an AETS, and the paper's ranges for it."""
+"""What can be chosen about an AETS, and what `--search` tries."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,11 +28,13 @@ RANGES: dict[str, tuple[float, ...]] = {
     "first_neurons": (8, 12, 16, 24, 32),
     "second_neurons": (8, 12, 16, 24, 32),
     "epochs": (80, 90, 100),
+    "tune_encoder": (True, False),
 }
+"""All but the last are the paper's."""
 
 
 def alternatives(settings: Settings, name: str) -> Iterator[Settings]:
-    """The settings with each other value that the paper tries for one of them."""
+    """The settings with each other value of one of them."""
     for value in RANGES[name]:
         if value != getattr(settings, name):
             yield replace(settings, **{name: value})  # type: ignore[arg-type]

@@ -36,7 +36,7 @@ def _range(numbers: NDArray[np.float32]) -> tuple[float, float]:
 
 def choose_inputs(encoded: Encoded) -> NDArray[np.int16]:
     """Each place of the one-hot blocks gets an input from 1, or 0 if it is padding or too rare to learn."""
-    occurrences = sum(np.bincount(block, minlength=encoded.padding[-1]) for block in encoded.hot)
+    occurrences = np.sum([np.bincount(block, minlength=encoded.padding[-1]) for block in encoded.hot], axis=0)
     occurrences[encoded.padding[:-1]] = 0
     commonest = np.argsort(-occurrences, kind="stable")[:_MOST_INPUTS]
     kept = commonest[occurrences[commonest] >= _MIN_OCCURRENCES]

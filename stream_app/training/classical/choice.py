@@ -1,13 +1,14 @@
 """Choosing one setting for all states, by five-fold cross-validation within each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.progress import task as progress
-from stream_app.training.classical.learners import Setting
+from stream_app.training.classical.columns import learn_columns
 from stream_app.training.classical.tasks import FOLDS, Task
 from stream_app.training.examples import Examples
 
@@ -15,27 +16,32 @@ State = tuple[Examples, int]
 """A sample of a state's examples, and how many it has in all."""
 
 
-def cross_validate(task: Task, settings: Sequence[Setting], states: Sequence[State]) -> list[dict[str, Any]]:
+def cross_validate(task: Task, states: Sequence[State]) -> list[dict[str, Any]]:
     """Each setting with its scores, which are averaged over the states by size. The best comes first."""
-    trials = []
-    with progress("Cross-validating", total=len(settings)) as advance:
-        for setting in settings:
-            scores = [task.scores(_out_of_fold(task, setting, sample), sample) for sample, _ in states]
-            sizes = [size for _, size in states]
-            means = {
-                name: float(np.average([each[name] for each in scores], weights=sizes)) for name in scores[0]
-            }
-            trials.append({"setting": setting, **means})
+    by_state = []
+    with progress("Cross-validating", total=len(states)) as advance:
+        for sample, _ in states:
+            by_state.append([task.scores(outputs, sample) for outputs in _out_of_fold(task, sample)])
             advance(1)
+    sizes, trials = [size for _, size in states], list[dict[str, Any]]()
+    for setting, *scores in zip(task.settings(), *by_state, strict=True):
+        means = {
+            name: float(np.average([each[name] for each in scores], weights=sizes)) for name in scores[0]
+        }
+        trials.append({"setting": setting, **means})
     return sorted(trials, key=lambda trial: -task.sign * trial[task.measure])
 
 
-def _out_of_fold(task: Task, setting: Setting, examples: Examples) -> NDArray[np.float64]:
+def _out_of_fold(task: Task, examples: Examples) -> NDArray[np.float64]:
+    """By setting, example and output."""
     folds, outputs = folds_of(examples.case, task.strata(examples), task.seed), []
     for fold in range(FOLDS):
-        estimator, scales = task.fit(setting, examples.take(folds != fold))
-        outputs.append(estimator.predict(task.columns.of(examples.moments.take(folds == fold))) * scales)
-    return np.concatenate(outputs)[folds.argsort(kind="stable").argsort()]
+        taught = examples.take(folds != fold)
+        blind = replace(task, columns=learn_columns(taught))  # rare values are grouped by their outcomes
+        asked = blind.columns.of(examples.moments.take(folds == fold))
+        fitted = (blind.fit(setting, taught) for setting in task.settings())
+        outputs.append([estimator.predict(asked) * scales for estimator, scales in fitted])
+    return np.concatenate(outputs, axis=1)[:, folds.argsort(kind="stable").argsort()]
 
 
 def folds_of(case: NDArray[np.int32], strata: NDArray[Any], seed: int) -> NDArray[np.intp]:

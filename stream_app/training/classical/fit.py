@@ -22,8 +22,8 @@ from stream_app.training.states import place
 
 _ROWS_IN_ALL = 200_000
 _FEWEST_ROWS = 500
-# What cross-validation takes, without and with `--search`: settings, the largest states, and rows of each.
-_BRIEF, _THOROUGH = (2, 3, 1_000), (None, 20, 2_000)
+# What cross-validation takes, without and with `--search`: the largest states, and rows of each.
+_BRIEF, _THOROUGH = (3, 1_000), (20, 2_000)
 
 P = TypeVar("P", bound=PerState)
 Rows = NDArray[np.intp]
@@ -74,10 +74,10 @@ def _fit(kind: type[P], task: Task, events: Examples, material: Material, note: 
 def _choose(
     task: Task, events: Examples, largest: list[tuple[Rows, int]], search: bool
 ) -> tuple[Setting, list[dict[str, Any]]]:
-    most_settings, most_states, most_rows = _THOROUGH if search else _BRIEF
+    most_states, most_rows = _THOROUGH if search else _BRIEF
     samples = [(events.take(rows[:most_rows]), size) for rows, size in largest[:most_states] if size]
     samples = [(sample, size) for sample, size in samples if task.learnable(sample)]
-    trials = cross_validate(task, task.settings()[:most_settings], samples) if samples else []
+    trials = cross_validate(task, samples) if samples else []
     return trials[0]["setting"] if trials else task.settings()[0], trials
 
 

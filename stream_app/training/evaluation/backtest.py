@@ -17,6 +17,7 @@ from stream_app.process.times import DAY, NO_TIME, SECOND, to_millis
 from stream_app.replay.embedded import replay_steps
 from stream_app.training.evaluation.exam import Exam
 from stream_app.training.evaluation.results import AlertResult, CalibrationBin, Point
+from stream_app.training.examples import UNKNOWN, Examples
 from stream_app.training.warnings import first_warnings, score_warnings
 
 RULES = {"80% rule": 0.8, "50% rule": 0.5}
@@ -44,6 +45,18 @@ class Replayed(NamedTuple):
 class _Published(Struct, gc=False):
     case_id: str
     breach_probability: float | None
+
+
+def judged_cases(test: Examples) -> NDArray[np.void]:
+    """The cases, with `late` unknown for any that would bias the figures.
+
+    Of cases that are due after the log ends, a log with open ones shows only those that were in time.
+    """
+    cases = test.cases.copy()
+    due_later = cases["deadline"] >= test.until
+    if (cases["late"][due_later] == UNKNOWN).any():
+        cases["late"][due_later] = UNKNOWN
+    return cases
 
 
 def replay(exam: Exam, model: Model) -> Replayed:
@@ -83,15 +96,16 @@ def rule_alerts(replayed: Replayed, cases: NDArray[np.void]) -> Iterator[AlertRe
 
 
 def _result(name: str, first: Times, cases: NDArray[np.void]) -> AlertResult:
-    score = score_warnings(first, cases)
+    score, started = score_warnings(first, cases), cases["started"][cases["late"] != UNKNOWN]
     caught = (cases["late"] == 1) & (first != NO_TIME) & (first < cases["deadline"])
     notice = (cases["deadline"] - first)[caught] / SECOND
     return AlertResult(
         name,
         baseline=False,
+        cases=len(started),
         **score._asdict(),
         median_warning_seconds=float(np.median(notice)) if score.caught else None,
-        false_per_day=(score.warned - score.caught) / max(1.0, float(np.ptp(cases["started"])) / DAY),
+        false_per_day=(score.warned - score.caught) / max(1.0, float(np.ptp(started)) / DAY),
         curve=[],
         calibration=[],
     )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_curve
 
 from stream_app.forecast.predictors import Floats
+from stream_app.training.alarms import youden_threshold
 from stream_app.training.evaluation.baselines import outcome_baselines, undecided_past
 from stream_app.training.evaluation.exam import Exam, Mask
 from stream_app.training.evaluation.results import OutcomeResult, Point
@@ -59,15 +60,8 @@ def baseline_results(exam: Exam) -> Iterator[OutcomeResult]:
     alerting = [code for target in _targets(exam) if target.alerts for code in target.codes]
     truth, in_training = np.isin(past.of_case("outcome"), alerting), outcome_baselines(exam, past)
     for name, rates in outcome_baselines(exam, exam.test).items():
-        threshold = youden(in_training[name][:, alerting].sum(1), truth)
+        threshold = youden_threshold(in_training[name][:, alerting].sum(1), truth)
         yield from outcome_results(exam, name, rates, threshold, baseline=True)
-
-
-def youden(score: Floats, truth: Mask) -> float | None:
-    if truth.all() or not truth.any():
-        return None
-    false, true, thresholds = roc_curve(truth, score)
-    return float(thresholds[1:][(true - false)[1:].argmax()])
 
 
 def state_auc(truth: Mask, score: Floats, states: NDArray[np.generic]) -> float | None:
@@ -83,7 +77,7 @@ def state_auc(truth: Mask, score: Floats, states: NDArray[np.generic]) -> float 
 
 
 def _share_reaching(score: Floats, weights: Floats) -> Floats:
-    return np.array([weights[score >= threshold].sum() for threshold in _THRESHOLDS]) / float(weights.sum())
+    return np.array([weights[score >= threshold].sum() / weights.sum() for threshold in _THRESHOLDS])
 
 
 def _targets(exam: Exam) -> list[_Target]:

@@ -70,6 +70,8 @@ class CalibrationBin(Struct):
 class AlertResult(Struct):
     name: str
     baseline: bool
+    cases: int
+    """Those that could be judged."""
     late: int
     warned: int
     caught: int
@@ -79,7 +81,7 @@ class AlertResult(Struct):
     median_warning_seconds: float | None
     """Of the caught cases."""
     false_per_day: float
-    """Over the days in which the test cases started."""
+    """Over the days in which the judged cases started."""
     curve: list[Point]
     """Warning and precision at other thresholds."""
     calibration: list[CalibrationBin]

@@ -9,6 +9,7 @@ import numpy as np
 from stream_app.forecast.model import Forecast, Model
 from stream_app.forecast.moments import Moments
 from stream_app.process.times import NO_TIME
+from stream_app.progress import note
 from stream_app.training.evaluation import backtest, outcomes, times
 from stream_app.training.evaluation.baselines import time_baselines
 from stream_app.training.evaluation.exam import Exam
@@ -84,11 +85,13 @@ class Scoreboard:
         )
 
     def _backtest(self, exam: Exam, name: str, model: Model) -> None:
-        cases = exam.test.cases
+        cases = backtest.judged_cases(exam.test)
         if (cases["late"] != UNKNOWN).any():
             replayed = backtest.replay(exam, model)
             self._alerts.append(backtest.model_alerts(name, model, replayed, cases))
             self._rules = self._rules or list(backtest.rule_alerts(replayed, cases))
+        elif model.process.sla:
+            note("No backtest: the log ends before the test cases' deadlines, or the SLA applies to none")
 
 
 def _forecasts(model: Model, moments: Moments) -> Iterator[Forecast]:
