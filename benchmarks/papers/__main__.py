@@ -1,12 +1,12 @@
-"""Measure one table of docs/papers.md, and print it in Markdown."""
+"""Measure tables of docs/papers.md and docs/evaluation.md, print them, and write them into those pages."""
 
 from argparse import ArgumentParser
-from pathlib import Path
 
 from benchmarks.papers import costs, first_paper, second_paper
-from benchmarks.papers.results import Run
+from benchmarks.papers.results import Run, write_docs
 
 TABLES = {
+    "aets": first_paper.aets,
     "methods": first_paper.methods,
     "ablations": first_paper.ablations,
     "long-cases": first_paper.long_cases,
@@ -23,7 +23,10 @@ if __name__ == "__main__":
     parser = ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     parser.add_argument("tables", nargs="+", choices=list(TABLES))
     parser.add_argument("--seeds", type=int, default=5, help="random splits, for the first paper's tables")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="save each result here, and resume from it")
+    parser.add_argument("--resume", action="store_true", help="measure only what results.json lacks")
     arguments = parser.parse_args()
-    for table in arguments.tables:
-        TABLES[table](Run(arguments.seeds, arguments.keep))
+    run = Run(arguments.seeds, arguments.resume)
+    for name in arguments.tables:
+        markdown = TABLES[name](run)
+        print(markdown, flush=True)
+        write_docs(name, markdown)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.papers.results import Run, print_table, public_files, public_log
+from benchmarks.papers.results import Run, public_files, public_log, table
 from benchmarks.rig.workers import CASECAST
 from stream_app.forecast.model import Model
 from stream_app.forecast.moments import Moments
@@ -19,29 +19,29 @@ from stream_app.training.train import train
 _ROUNDS = 5
 
 
-def training(run: Run) -> None:
+def training(run: Run) -> str:
     with TemporaryDirectory() as folder:
         options = ("--predictor", "aets", "--out", folder)
-        _commands(run, "train", options, ["hospital_billing.csv.gz", "bpic2015_2.xes.gz"])
+        return _commands(run, "train", options, ["hospital_billing.csv.gz", "bpic2015_2.xes.gz"])
 
 
-def evaluating(run: Run) -> None:
+def evaluating(run: Run) -> str:
     with TemporaryDirectory() as folder:
         files = ["helpdesk_tax.csv", "servicenow_incidents_uci.csv.gz", "road_traffic_fines.xes.gz"]
-        _commands(run, "evaluate", ("--report", str(Path(folder) / "report.html")), files)
+        return _commands(run, "evaluate", ("--report", str(Path(folder) / "report.html")), files)
 
 
-def serving(run: Run) -> None:
+def serving(run: Run) -> str:
     """Kafka and Redis cost the same for both, so they are left out."""
     rows = []
     for file in ("helpdesk_full.csv.gz", "bpic2012.xes.gz", "bpic2015_2.xes.gz"):
-        costs, cells = run.kept(f"serving_{file}", partial(_serving, file)), []
+        costs, cells = run.kept(f"serving: {file}", partial(_serving, file)), []
         for part in ("forecast", "engine"):
             aets, boosted = costs["aets"][part], costs["boosted"][part]
             cells += [f"{aets:.1f}", f"{boosted:.1f}", f"{aets / boosted:.2f}"]
         rows.append([f"`{file}`", *cells])
     headings = (f"{part}: `aets`, `boosted`, Ratio".split(", ") for part in ("Forecast", "Whole replay"))
-    print_table(["CPU µs a prediction", *(heading for three in headings for heading in three)], rows)
+    return table(["CPU µs a prediction", *(heading for three in headings for heading in three)], rows)
 
 
 def _serving(file: str) -> dict:
@@ -66,13 +66,13 @@ def _replayed(model: Model, log: EventLog) -> dict[str, float]:
     return {"engine": (replayed - started) * each, "forecast": (time.process_time() - replayed) * each}
 
 
-def _commands(run: Run, command: str, options: tuple[str, ...], files: list[str]) -> None:
+def _commands(run: Run, command: str, options: tuple[str, ...], files: list[str]) -> str:
     rows = []
     for file in files:
         log, process = public_files(file)
-        cost = run.kept(f"{command}_{file}", partial(_cost, command, log, "--process", process, *options))
+        cost = run.kept(f"{command}: {file}", partial(_cost, command, log, "--process", process, *options))
         rows.append([f"`{file}`", *(f"{cost[measure]:,.0f}" for measure in ("cpu", "wall", "megabytes"))])
-    print_table([f"`casecast {command}`", "CPU s", "Wall s", "Peak MB"], rows)
+    return table([f"`casecast {command}`", "CPU s", "Wall s", "Peak MB"], rows)
 
 
 def _cost(*arguments: str | Path) -> dict:

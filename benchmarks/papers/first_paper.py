@@ -5,7 +5,9 @@ from functools import partial
 from itertools import product
 from statistics import fmean, geometric_mean
 
-from benchmarks.papers.results import Run, print_table, public_log
+import numpy as np
+
+from benchmarks.papers.results import Run, public_log, table
 from benchmarks.papers.trial import VARIANTS, Trial
 from stream_app.process.process_file import amended
 from stream_app.training.evaluation.run import evaluate
@@ -41,7 +43,7 @@ class Scores:
         for seed, log in product(range(run.seeds), logs):
             trial = Trial(LOGS[log], seed, longest_removed)
             for method in methods:
-                key = "_".join(map(str, (log, seed, longest_removed, *method))).replace(" ", "-")
+                key = f"{log}{' less the longest' * bool(longest_removed)}, seed {seed}: {' '.join(method)}"
                 self._results[log, method].append(run.kept(key, partial(trial.score, *method)))
 
     def each(self, log: str, method: Method, measure: str = "mae") -> list[float]:
@@ -54,35 +56,44 @@ class Scores:
         return f"{self.mean(log, method):.2f} / {self.mean(log, method, 'mse'):,.0f}"
 
 
-def methods(run: Run) -> None:
+def aets(run: Run) -> str:
+    """The default `aets` beside the baselines that need no learning."""
+    compared = [*_MEDIANS, TS, AETS]
+    scores = Scores(run, compared)
+    rows = [[_name(method), *(f"{scores.mean(log, method):.2f}" for log in LOGS), ""] for method in compared]
+    rows.append(["AETS over TS (the paper's)", *_ratios(scores, AETS)])
+    by_seed = [np.divide(scores.each(log, AETS), scores.each(log, TS)) for log in LOGS]
+    by_seed.append([geometric_mean(ratios) for ratios in zip(*by_seed, strict=True)])
+    rows.append(["The same, best to worst split", *(f"{min(of):.2f} to {max(of):.2f}" for of in by_seed)])
+    over_median = [scores.mean(log, AETS) / scores.mean(log, _MEDIANS[-1]) for log in LOGS]
+    over_median.append(geometric_mean(over_median))
+    rows.append(["AETS over the per-state median", *(f"{ratio:.2f}" for ratio in over_median)])
+    return table([f"MAE, days, {_splits(run)}", *LOGS, "Geometric mean"], rows)
+
+
+def methods(run: Run) -> str:
     """Their Table 3."""
     compared = [*_PUBLISHED_MAE, *_MEDIANS]
     scores = Scores(run, compared)
-    print_table(
-        ["MAE / MSE", *LOGS],
+    errors = table(
+        [f"MAE / MSE, {_splits(run)}", *LOGS],
         ([_name(method), *(scores.cell(log, method) for log in LOGS)] for method in compared),
     )
-    print_table(["MAE over TS-sequence (the paper's)", *LOGS, "Geometric mean"], _ratios(scores))
-
-
-def _ratios(scores: Scores) -> list[list[str]]:
-    rows = []
-    for method, published in _PUBLISHED_MAE.items():
-        ours = [scores.mean(log, method) / scores.mean(log, TS) for log in LOGS]
-        theirs = [mae / baseline for mae, baseline in zip(published, _PUBLISHED_MAE[TS], strict=True)]
-        pairs = [*zip(ours, theirs, strict=True), (geometric_mean(ours), geometric_mean(theirs))]
-        rows.append([_name(method), *(f"{our:.2f} ({their:.2f})" for our, their in pairs)])
-    by_seed = [
-        [a / b for a, b in zip(scores.each(log, AETS), scores.each(log, TS), strict=True)] for log in LOGS
-    ]
-    by_seed.append([geometric_mean(ratios) for ratios in zip(*by_seed, strict=True)])
-    rows.append(
-        ["AETS-sequence, range of the seeds", *(f"{min(each):.2f} to {max(each):.2f}" for each in by_seed)]
+    ratios = table(
+        ["MAE over TS-sequence (the paper's)", *LOGS, "Geometric mean"],
+        ([_name(method), *_ratios(scores, method)] for method in _PUBLISHED_MAE if method != TS),
     )
-    return rows
+    return f"{errors}\n{ratios}"
 
 
-def ablations(run: Run) -> None:
+def _ratios(scores: Scores, method: Method) -> list[str]:
+    ours = [scores.mean(log, method) / scores.mean(log, TS) for log in LOGS]
+    theirs = np.divide(_PUBLISHED_MAE[method], _PUBLISHED_MAE[TS])
+    pairs = [*zip(ours, theirs, strict=True), (geometric_mean(ours), geometric_mean(theirs))]
+    return [f"{our:.2f} ({their:.2f})" for our, their in pairs]
+
+
+def ablations(run: Run) -> str:
     """Their Figures 8 to 10."""
     variants = [(name, "sequence") for name in VARIANTS]
     scores = Scores(run, [TS, *variants])
@@ -94,16 +105,16 @@ def ablations(run: Run) -> None:
             for log in LOGS
         )
         rows.append([method[0], *cells, f"{ratio:.3f}"])
-    print_table(["MAE (in small states)", *LOGS, "Over TS-sequence"], rows)
+    return table([f"MAE (in small states), {_splits(run)}", *LOGS, "Over TS-sequence"], rows)
 
 
-def long_cases(run: Run) -> None:
+def long_cases(run: Run) -> str:
     """Their Figure 7."""
     logs, compared = ["BPIC 2013", "BPIC 2012"], [TS, DATS, LSTM, AETS]
     both = [Scores(run, compared, logs, share) for share in (0.0, _LONGEST)]
-    print_table(
+    return table(
         [
-            "MAE / MSE",
+            f"MAE / MSE, {_splits(run)}",
             *(f"{log}, {cases}" for log in logs for cases in ("all", f"less the longest {_LONGEST:.0%}")),
         ],
         (
@@ -113,7 +124,7 @@ def long_cases(run: Run) -> None:
     )
 
 
-def later_cases(run: Run) -> None:
+def later_cases(run: Run) -> str:
     """What random splits cannot show: how it does on cases that start after all that it learned from."""
 
     def measure(file: str) -> dict:
@@ -121,8 +132,14 @@ def later_cases(run: Run) -> None:
         found = evaluate(log, amended(process, sla=None), ["aets", "auto"], "holdout")
         return {result.name: result.mae_days for result in found.times}
 
-    errors = [run.kept(f"later_{file}", partial(measure, file)) for file in LOGS.values()]
-    print_table(["MAE", *LOGS], ([name, *(f"{each[name]:.2f}" for each in errors)] for name in errors[0]))
+    errors = [run.kept(f"later cases: {file}", partial(measure, file)) for file in LOGS.values()]
+    return table(
+        ["MAE, days", *LOGS], ([name, *(f"{each[name]:.2f}" for each in errors)] for name in errors[0])
+    )
+
+
+def _splits(run: Run) -> str:
+    return f"{run.seeds} split{'s' * (run.seeds > 1)}"
 
 
 def _name(method: Method) -> str:

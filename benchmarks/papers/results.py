@@ -1,12 +1,12 @@
-"""What the tables share: the public logs, results kept on disk, and Markdown."""
+"""What the tables share: the public logs, the results on disk, and their places in the docs."""
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from stream_app.logs.event_log import EventLog
 from stream_app.logs.read import read_log
@@ -14,23 +14,23 @@ from stream_app.process.definition import Process
 from stream_app.process.process_file import read_process
 
 _ROOT = Path(__file__).parents[2]
+_RESULTS = Path(__file__).with_name("results.json")
+_PAGES = ("papers.md", "evaluation.md")
 
 
-class Run(NamedTuple):
-    seeds: int
-    folder: Path | None
+class Run:
+    def __init__(self, seeds: int, resume: bool) -> None:
+        self.seeds = seeds
+        self._known = _stored() if resume else {}
 
     def kept(self, key: str, measure: Callable[[], dict]) -> dict:
-        """With a folder, a result that is already in it is not measured again."""
-        path = self.folder and self.folder / f"{key}.json"
-        if path and path.exists():
-            return json.loads(path.read_text())
-        result = json.dumps(measure())
-        print(key, result[:200], file=sys.stderr, flush=True)
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(result)
-        return json.loads(result)
+        """Each result is saved as it comes, and is measured once however many tables show it."""
+        if key not in self._known:
+            result = json.loads(json.dumps(measure()), parse_float=lambda text: float(f"{float(text):.6g}"))
+            print(key, json.dumps(result)[:160], file=sys.stderr, flush=True)
+            self._known[key] = result
+            _store(_stored() | {key: result})
+        return self._known[key]
 
 
 def public_files(file: str) -> tuple[Path, Path]:
@@ -46,6 +46,23 @@ def public_log(file: str) -> tuple[EventLog, Process]:
     return read_log(log, process), process
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [f"| {' | '.join(cells)} |" for cells in (headings, *rows)]
-    print(lines[0], "|---" * len(headings) + "|", *lines[1:], "", sep="\n")
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(cells)} |\n" for cells in (headings, *rows))
+    return "".join([head, "|---" * len(headings), "|\n", *body])
+
+
+def write_docs(name: str, markdown: str) -> None:
+    block = re.compile(rf"(<!-- papers: {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    for page in (_ROOT / "docs" / each for each in _PAGES):
+        page.write_text(block.sub(lambda found: found[1] + markdown + found[2], page.read_text()))
+
+
+def _stored() -> dict[str, dict]:
+    return json.loads(_RESULTS.read_text())
+
+
+def _store(results: dict[str, dict]) -> None:
+    lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(results[key])}" for key in sorted(results))
+    draft = _RESULTS.with_suffix(".tmp")
+    draft.write_text(f"{{\n{lines}\n}}\n")
+    draft.replace(_RESULTS)

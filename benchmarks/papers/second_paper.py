@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 from sklearn.linear_model import Lasso
 
-from benchmarks.papers.results import Run, print_table, public_log
+from benchmarks.papers.results import Run, public_log, table
 from stream_app.process.process_file import amended
 from stream_app.training.classical.fit import fit_regressors
 from stream_app.training.classical.learners import CLASSIFIERS, REGRESSORS, Learner
@@ -28,7 +28,7 @@ _PUBLISHED_TEST_MAE = {"knn": 166.89, "gradient-boosting": 159.48}
 _PUBLISHED_MEAN_MAE, _PUBLISHED_MEAN_TEST_MAE = 171.2, 171.34
 
 
-def outcomes(run: Run) -> None:
+def outcomes(run: Run) -> str:
     """Their Tables 5 and 6."""
     found = {name: _trial(run, "average", name) for name in (*CLASSIFIERS, "boosted")}
     rows = []
@@ -36,19 +36,10 @@ def outcomes(run: Run) -> None:
         trials = found[name]["choices"]["classifiers"]["cross_validation"]
         best = [next(each for each in trials if each["setting"]["smote_tomek"] == on) for on in (False, True)]
         rows.append([name, _setting(trials[0]), *(f"{each['auc']:.3f}" for each in best), f"{published:.3f}"])
-    print_table(["Classifier", "Best setting", "AUC, plain", "AUC, SMOTE-Tomek", "The paper's"], rows)
+    chosen = table(["Classifier", "Best setting", "AUC, plain", "AUC, SMOTE-Tomek", "The paper's"], rows)
     results = [*(each["outcomes"][0] for each in found.values()), *found["boosted"]["outcomes"][1:]]
-    print_table(
-        [
-            "Classifier",
-            "Threshold",
-            "F1",
-            "Precision",
-            "Recall",
-            "AUC",
-            "The paper's",
-            "Pooled AUC",
-        ],
+    tested = table(
+        ["Classifier", "Threshold", "F1", "Precision", "Recall", "AUC", "The paper's", "Pooled AUC"],
         (
             [
                 result["name"],
@@ -60,12 +51,13 @@ def outcomes(run: Run) -> None:
             for result in results
         ),
     )
+    return f"{chosen}\n{tested}"
 
 
-def times(run: Run) -> None:
+def times(run: Run) -> str:
     """Their Tables 7 and 8."""
     found = {name: _trial(run, name, "average") for name in (*REGRESSORS, "auto")}
-    mean = run.kept("cross-validated-mean", _cross_validated_mean)
+    mean = run.kept("horizon 1, searched: cross-validated mean", _cross_validated_mean)
     rows = [[STATE_MEAN, "", *_cross_validated(mean, mean), "1.00"]]
     for name in REGRESSORS:
         trials = found[name]["choices"]["regressors"]["cross_validation"]
@@ -74,7 +66,7 @@ def times(run: Run) -> None:
             if theirs or trial is trials[0]:
                 published = _PUBLISHED_MAE[name] / _PUBLISHED_MEAN_MAE if theirs else None
                 rows.append([name, _setting(trial), *_cross_validated(trial, mean), _cell(published, ".2f")])
-    print_table(["Regressor", "Setting", "MSE, h²", "MAE, h", "Over the mean", "The paper's"], rows)
+    chosen = table(["Regressor", "Setting", "MSE, h²", "MAE, h", "Over the mean", "The paper's"], rows)
 
     baselines = {result["name"]: result for result in found["auto"]["times"]}
     results = [(each["times"][0], each["seconds"]) for each in found.values()]
@@ -92,10 +84,11 @@ def times(run: Run) -> None:
                 _cell(seconds, ".1f"),
             ]
         )
-    print_table(["Regressor", "MSE, h²", "MAE, h", "Over the mean", "The paper's", "Training, CPU s"], rows)
+    headings = ["Regressor", "MSE, h²", "MAE, h", "Over the mean", "The paper's", "Training, CPU s"]
+    return f"{chosen}\n{table(headings, rows)}"
 
 
-def horizons(run: Run) -> None:
+def horizons(run: Run) -> str:
     """Their two best models at each horizon that they tried."""
     rows = []
     for horizon in range(1, 5):
@@ -105,7 +98,7 @@ def horizons(run: Run) -> None:
         compared = (errors[name] for name in ("gradient-boosting", STATE_MEAN, STATE_MEDIAN))
         rows.append([str(horizon), str(found["mined_states"]), *compared, *areas])
     headings = ["MAE, h: gradient-boosting", STATE_MEAN, STATE_MEDIAN, "Pooled AUC: random-forest"]
-    print_table(["Horizon", "States", *headings, "per-state rate"], rows)
+    return table(["Horizon", "States", *headings, "per-state rate"], rows)
 
 
 def _trial(run: Run, regressor: str, classifier: str, horizon: int = 1, search: bool = True) -> dict:
@@ -115,9 +108,12 @@ def _trial(run: Run, regressor: str, classifier: str, horizon: int = 1, search: 
         seconds = time.process_time() - started
         facts = {"choices": model.metrics["choices"], "mined_states": len(model.system.states)}
         found = msgspec.to_builtins(assess_split(model, split))
+        for result in (*found["times"], *found["outcomes"]):  # no table shows these
+            for detail in ("by_prefix", "by_state", "roc"):
+                result.pop(detail, None)
         return found | msgspec.to_builtins(facts, enc_hook=float) | {"seconds": seconds}
 
-    return run.kept(f"{regressor}_{classifier}_{horizon}", measure)
+    return run.kept(f"horizon {horizon}{', searched' * search}: {regressor} and {classifier}", measure)
 
 
 def _split(horizon: int) -> Split:
