@@ -20,6 +20,9 @@ def command(
     keep_cases: Annotated[
         bool, typer.Option("--keep-cases", help="Only skip the records that Kafka deleted unprocessed.")
     ] = False,
+    incomplete: Annotated[
+        bool, typer.Option("--incomplete", help="Go ahead although Kafka has deleted the oldest events.")
+    ] = False,
 ) -> None:
     """Replace the cases in Redis with those recomputed from the events topic. Stop the workers first."""
     from stream_app.engine.engine import Engine
@@ -31,4 +34,4 @@ def command(
         if keep_cases:
             typer.echo(f"Kept the cases. Records skipped: {skip_lost_records(cluster, client, engine):,}")
         else:
-            typer.echo(f"Rebuilt. Open cases: {rebuild(cluster, kafka, client, engine):,}")
+            typer.echo(f"Rebuilt. Open cases: {rebuild(cluster, kafka, client, engine, incomplete):,}")

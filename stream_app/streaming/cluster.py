@@ -11,12 +11,14 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from aiokafka import errors as client_errors
 from aiokafka.conn import create_conn
 from kafka import KafkaAdminClient, TopicPartition, errors
-from kafka.admin import OffsetSpec
+from kafka.admin import ConfigResource, OffsetSpec
 from kafka.structs import OffsetAndMetadata
 
 from stream_app.errors import InputError, ServiceError
 from stream_app.process.definition import Process
+from stream_app.progress import note
 from stream_app.streaming.kafka_connection import KafkaConnection, split_address
+from stream_app.wording import span
 
 T = TypeVar("T")
 Role = Literal["events", "predictions", "alerts", "dead-letters"]
@@ -75,6 +77,7 @@ class Cluster:
         if partitions not in (None, events.partitions):
             found = f"as the topic {events.name} has that many, found {partitions}"
             raise InputError(f"--partitions: expected {events.partitions}, {found}")
+        _review(events.name, self._settings(events.name))
         return {role: self.topic(role) or self._create(role, events.partitions, {}) for role in ROLES}
 
     def offsets(self, topic: Topic) -> list[range]:
@@ -102,6 +105,11 @@ class Cluster:
         group = _patiently(self._admin.describe_groups, [self._group])[self._group]
         return [member["client_id"] for member in group["members"]]
 
+    def _settings(self, topic: str) -> dict[str, str]:
+        """Empty without the right to see them."""
+        found = self._admin.describe_configs([ConfigResource("topic", topic)], config_filter="all")
+        return {name: setting["value"] for name, setting in found["topic"][topic].items()}
+
     def _create(self, role: Role, partitions: int, settings: dict[str, str]) -> Topic:
         name = self._process.topic(role)
         wanted = {name: {"num_partitions": partitions, "configs": settings}}
@@ -110,6 +118,19 @@ class Cluster:
             _raise_for(result["error_code"], f"creating {name}: {result['error_message']}")
         self._admin.wait_for_topics([name])
         return self.existing(role)
+
+
+def _review(topic: str, settings: Mapping[str, str]) -> None:
+    """Somebody else may have created the events topic, or a producer's first record may have."""
+    if "compact" in settings.get("cleanup.policy", ""):
+        raise ServiceError(
+            f"{topic} is compacted, so Kafka would keep only each case's last event: "
+            "set its cleanup.policy to delete"
+        )
+    if (retention := int(settings.get("retention.ms", -1))) >= 0:
+        note(f"{topic} keeps records for {span(retention / 1000)}: older cases cannot be rebuilt from it")
+    if settings.get("message.timestamp.type") == "CreateTime":
+        note(f"{topic} has producers' arrival times: set its message.timestamp.type to LogAppendTime")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from heapq import merge
 from operator import itemgetter
 
-from stream_app.engine.records import Record
+from stream_app.engine.records import Record, Tick
 from stream_app.engine.wire import EventReader
 from stream_app.progress import Advance, task
 from stream_app.store.redis_layout import Position
@@ -34,8 +34,11 @@ def history(
             intake = take_in(origins, reader, position)
             position.clock_kind = next(iter(intake.clocks), position.clock_kind)
             for origin, record in zip(intake.origins, intake.records, strict=True):
-                if not left[origin.offset - first]:
-                    yield origin.timestamp, partition, record
+                if left[origin.offset - first]:
+                    continue
+                if not isinstance(record, Tick):
+                    position.last_input = origin.timestamp
+                yield origin.timestamp, partition, record
             advance(next_offset - reached)
             reached = next_offset
 

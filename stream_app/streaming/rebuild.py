@@ -10,7 +10,6 @@ from redis import Redis
 from stream_app.engine.engine import Engine
 from stream_app.engine.records import Record, Tick
 from stream_app.errors import ServiceError
-from stream_app.progress import note
 from stream_app.store.redis_layout import erase_partitions, read_layout, saved_offset, write_layout
 from stream_app.store.redis_store import RedisStore
 from stream_app.store.runner import CACHED_CASES, Runner
@@ -23,15 +22,18 @@ from stream_app.streaming.resume import check_layout, layout_for
 _BATCH_RECORDS = 20_000
 
 
-def rebuild(cluster: Cluster, kafka: KafkaConnection, redis: Redis, engine: Engine) -> int:
-    """Returns the number of open cases."""
+def rebuild(cluster: Cluster, kafka: KafkaConnection, redis: Redis, engine: Engine, incomplete: bool) -> int:
+    """Returns the number of open cases. Only if `incomplete` may the topic have lost its oldest records."""
     name, topic = engine.model.process.name, _idle_topic(cluster)
     held, done = cluster.offsets(topic), _done(cluster, redis, name, topic)
     spans = [
         range(span.start, max(span.start, min(done.get(p, 0), span.stop))) for p, span in enumerate(held)
     ]
-    if lost := sum(span.start for span in held):
-        note(f"{lost:,} records are gone from {topic.name}: cases that began among them will be incomplete")
+    if (lost := sum(span.start for span in held)) and not incomplete:
+        raise ServiceError(
+            f"{lost:,} records are gone from {topic.name}, so cases that began among them would lose their "
+            "beginning: to replace the cases all the same, add --incomplete"
+        )
     # First of all, so that a rebuild that is interrupted can be run again to the same offsets.
     cluster.commit(topic, {partition: span.stop for partition, span in enumerate(spans)})
     layout = layout_for(engine, topic)

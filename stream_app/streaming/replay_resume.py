@@ -17,7 +17,7 @@ from stream_app.streaming.reader import read
 
 
 def unsent(log: EventLog, process: Process, kafka: KafkaConnection, held: Sequence[range]) -> EventLog:
-    """The log without the events that are on the topic, which holds the offsets `held` and nothing foreign."""
+    """The log without the events on the topic, which must hold nothing else at the offsets `held`."""
     topic = process.topic("events")
     slices = read(kafka, topic, dict(enumerate(held)))
     records = (record for each in slices for record in each.records)

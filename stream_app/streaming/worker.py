@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from aiokafka.errors import KafkaError
 
 from stream_app.engine.engine import Engine
+from stream_app.process.times import NO_TIME
 from stream_app.store.redis_store import StaleStoreError
 from stream_app.streaming.cluster import open_cluster
 from stream_app.streaming.fetch import Cursor, Fetch, Slice, rounds
@@ -26,7 +27,7 @@ log = logging.getLogger("casecast")
 # as what has arrived.
 _BATCH_RECORDS = 10_000
 _CHORES_EVERY_SECONDS = 1
-_RETRY_SECONDS = 0.5
+_SOONEST_RETRY_SECONDS, _LATEST_RETRY_SECONDS = 0.5, 5
 
 CommitOffsets = Callable[[str, Mapping[int, int]], Awaitable[None]]
 
@@ -86,7 +87,9 @@ class Worker:
         except Exception as error:
             self.partitions = {}
             self._note_trouble(passing_trouble(error, self.settings))
-            await asyncio.sleep(_RETRY_SECONDS)
+            # Ever less often, since each attempt may publish the batch's outputs again.
+            pause = max(_SOONEST_RETRY_SECONDS, self.health.idle_seconds / 8)
+            await asyncio.sleep(min(pause, _LATEST_RETRY_SECONDS))
 
     async def pause(self) -> None:
         """Finish the batch in hand, so that the next owner repeats nothing. A new assignment resumes."""
@@ -142,7 +145,8 @@ class Worker:
             self.health.held_up("Kafka does not answer")
 
     def _open_partitions(self) -> dict[int, Partition]:
-        self.redis.ping()
+        # Or every attempt would publish the same outputs, only to find that they cannot be saved.
+        self.redis.set(f"casecast:{self.engine.model.process.name}:writable", "", px=1)
         with open_cluster(self.settings.kafka, self.engine.model.process) as cluster:
             stores = open_stores(cluster, self.redis, self.engine, self._assigned)
         partitions = {
@@ -177,6 +181,9 @@ class Worker:
             self._offset_commit = asyncio.create_task(self._report_offsets())
         if time.monotonic() > self._topic_check_at:
             await asyncio.to_thread(self._check_topic)
+        for partition in self.partitions.values():
+            # Without this, writes that Redis has lost would stay lost until the partition's next record.
+            partition.store.due(NO_TIME, 1)
         if self.settings.clock == "live":
             await self.publisher.publish(live_ticks(self.topics["events"].name, self.partitions.values()))
 

@@ -103,10 +103,27 @@ def test_records_deleted_before_they_were_processed(stack):
     _done(stack.admin.delete_records([TopicPartition(stack.topic("events"), 0, 40)]))
     refusal = stack.worker(*_REPLAY).refusal()
     assert "offsets 20 to 39" in refusal and "rebuild --keep-cases" in refusal
+    kept = stack.stored()
+    assert "40 records are gone" in stack.run("rebuild", status=1).stderr
+    assert stack.stored() == kept
     assert "skipped: 20" in stack.run("rebuild", "--keep-cases").stdout
-    stack.worker(*_REPLAY)
+    worker = stack.worker(*_REPLAY)
     stack.settle()
     assert _seqs(stack, "Third") == [2] * 20
+    worker.stop()
+    assert "Open cases: 20" in stack.run("rebuild", "--incomplete").stdout
+
+
+def test_an_events_topic_that_somebody_else_made(stack, invoices):
+    def create(**settings):
+        _done(stack.admin.create_topics([NewTopic(stack.topic("events"), 1, config=settings)]))
+
+    create(**{"cleanup.policy": "compact,delete"})
+    assert "set its cleanup.policy to delete" in stack.worker().refusal()
+    stack.name += "-plain"
+    create()
+    notes = stack.run("replay", invoices).stderr
+    assert "keeps records for 7 days" in notes and "LogAppendTime" in notes
 
 
 def test_a_live_worker_stops_at_a_replay_and_leaves_it_unspoilt(stack, invoices):
