@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from benchmarks.faults.oracle import Oracle, fingerprint
 from benchmarks.rig.deployment import Deployment
+from stream_app.cases.reading import read_cases
 from stream_app.engine.step import census
-from stream_app.process.case import Case
 from stream_app.store.ranking import rank
-from stream_app.store.redis_layout import decode_case, decode_census, partition_key
+from stream_app.store.redis_layout import decode_census, partition_key
 
 
 class Tally(NamedTuple):
@@ -50,7 +50,7 @@ def _published(deployment: Deployment, role: str) -> Counter[int]:
     return Counter(fingerprint(role, record) for record in records)
 
 
-def _stored(deployment: Deployment, partition: int, cases: Mapping[str, Case]) -> dict[str, Tally]:
+def _stored(deployment: Deployment, partition: int, stored: Mapping[str, bytes]) -> dict[str, Tally]:
     def hash_of(part: Any) -> Any:
         return deployment.redis.hgetall(partition_key(deployment.name, partition, part))
 
@@ -60,9 +60,10 @@ def _stored(deployment: Deployment, partition: int, cases: Mapping[str, Case]) -
         )
         return {case_id.decode(): score for case_id, score in scores}
 
-    ranks = {case_id: place for case_id, case in cases.items() if (place := rank(case)) is not None}
+    cases = {case.id: case for case in read_cases(list(stored.values()))}
+    ranks = {case.id: rank(case) for case in cases.values() if case.closed_at is None}
     return {
-        "cases": _compare(cases, {key.decode(): decode_case(case) for key, case in hash_of("cases").items()}),
+        "cases": _compare(stored, {key.decode(): case for key, case in hash_of("cases").items()}),
         "timers": _compare({case_id: case.due for case_id, case in cases.items()}, scores_of("due")),
         "worklist ranks": _compare(ranks, scores_of("ranks")),
         "counts by state": _compare(

@@ -38,4 +38,8 @@ def _start_up(servers: Servers, bundle: Path) -> dict[str, float]:
         started, worker = time.monotonic(), deployment.start_worker()
         until(worker.is_ready, "the worker")
         used = worker.usage
-        return {"wall": time.monotonic() - started, "cpu": used.cpu_seconds, "megabytes": used.peak_bytes / 1e6}
+        return {
+            "wall": time.monotonic() - started,
+            "cpu": used.cpu_seconds,
+            "megabytes": used.peak_bytes / 1e6,
+        }

@@ -40,7 +40,9 @@ def latency(servers: Servers) -> dict[str, float]:
         before = worker.usage.cpu_seconds
         gc.disable()  # a collection here would count as the worker's delay
         try:
-            listening = pool.submit(_listen, servers, process.topic("predictions"), deployment.partitions, count)
+            listening = pool.submit(
+                _listen, servers, process.topic("predictions"), deployment.partitions, count
+            )
             due = _send(servers.broker, deployment.events, case_ids, values)
             arrived = listening.result()
         finally:

@@ -33,7 +33,9 @@ def _race(part: str, figures: Figures) -> str:
     method = "One run each."
     if race["rounds"] > 1:
         spread = max(run["spread"] for run in runs.values())
-        method = f"Medians of {race['rounds']} runs; a contender's runs differed by at most {spread:.0%} in CPU."
+        method = (
+            f"Medians of {race['rounds']} runs; a contender's runs differed by at most {spread:.0%} in CPU."
+        )
     counts = f"{race['events']:,} events, {race['predictions']:,} predictions, {race['alerts']:,} alerts."
     rows = [
         [
@@ -43,7 +45,9 @@ def _race(part: str, figures: Figures) -> str:
         ]
         for name, run in runs.items()
     ]
-    rows.append(["The engine alone, in memory", rate(race["engine"]), "", "", f"{race['engine']:.1f}", "", ""])
+    rows.append(
+        ["The engine alone, in memory", rate(race["engine"]), "", "", f"{race['engine']:.1f}", "", ""]
+    )
     header = ["", "Per CPU-second", "Per second", "Peak MB", "Own µs", "Kafka µs", "Redis µs"]
     return f"{counts} {method}\n\n{table(header, rows)}"
 
@@ -56,7 +60,11 @@ def _predictors(figures: Figures) -> str:
 
 def _latency(figures: Figures) -> str:
     found = figures["latency"]
-    row = [f"{found['events']:,}", *(f"{found[name]:.1f} ms" for name in ("p50", "max")), f"{found['cores']:.2f}"]
+    row = [
+        f"{found['events']:,}",
+        *(f"{found[name]:.1f} ms" for name in ("p50", "max")),
+        f"{found['cores']:.2f}",
+    ]
     return table(["Events timed", "Median", "Slowest", "Cores that the worker used"], [row])
 
 
@@ -79,7 +87,10 @@ def _growth(figures: Figures) -> str:
     rows = [
         [
             f"`{command}`",
-            *(f"{costs[command]['cpu']:.1f} s, {figure(costs[command]['megabytes'])} MB" for costs in logs.values()),
+            *(
+                f"{costs[command]['cpu']:.1f} s, {figure(costs[command]['megabytes'])} MB"
+                for costs in logs.values()
+            ),
             f"{tenfold[command]['cpu'] / largest[command]['cpu']:.1f}",
         ]
         for command in largest

@@ -10,7 +10,9 @@ Row = tuple[str, str, str, bool]
 
 def targets(figures: Figures) -> str:
     rows = [*_worker(figures), *_interfaces(figures)]
-    return table(["Measure", "Target", "Measured", "Met"], [[*row, "yes" if met else "**no**"] for *row, met in rows])
+    return table(
+        ["Measure", "Target", "Measured", "Met"], [[*row, "yes" if met else "**no**"] for *row, met in rows]
+    )
 
 
 def _worker(figures: Figures) -> Iterator[Row]:
@@ -30,16 +32,26 @@ def _worker(figures: Figures) -> Iterator[Row]:
     yield "Event in to prediction out at 1,000 a second, p99", "under 20 ms", f"{p99:.1f} ms", p99 < 20
     event, timer = figures["silence"]["event"], figures["silence"]["timer"]
     yield "Re-scoring a silent case", f"as an event: {event:.1f} µs", f"{timer:.1f} µs", timer <= event
-    boosted, aets = (figures["predictors"][name]["contenders"]["casecast"]["cpu"] for name in ("boosted", "aets"))
+    boosted, aets = (
+        figures["predictors"][name]["contenders"]["casecast"]["cpu"] for name in ("boosted", "aets")
+    )
     yield "Serving `aets` over serving `boosted`", "1.0 or more", f"{boosted / aets:.2f}", aets <= boosted
 
 
 def _interfaces(figures: Figures) -> Iterator[Row]:
     replays = figures["replay"]
     rates = [replay["predictions"] / replay["files"]["wall"] for replay in replays.values()]
-    yield "Replay, file to files, predictions a second", "100,000 or more", _each(rates), min(rates) >= 100_000
+    yield (
+        "Replay, file to files, predictions a second",
+        "100,000 or more",
+        _each(rates),
+        min(rates) >= 100_000,
+    )
     leads = [
-        figures[name]["contenders"]["casecast"]["wall"] * replay["predictions"] / 1e6 / replay["kafka"]["wall"]
+        figures[name]["contenders"]["casecast"]["wall"]
+        * replay["predictions"]
+        / 1e6
+        / replay["kafka"]["wall"]
         for name, replay in replays.items()
     ]
     shown = " / ".join(f"{lead:.2f}" for lead in leads)
@@ -47,7 +59,12 @@ def _interfaces(figures: Figures) -> Iterator[Row]:
     calls = list(figures["python"].values())
     yield "One event through `Monitor.feed`, median µs", "under 300", _each(calls), max(calls) < 300
     first, later = (figures["demo"][run]["wall"] for run in ("first", "later"))
-    yield "`casecast demo`: the first run, and later ones", "under 20 s", f"{first:.1f} s, {later:.1f} s", first < 20
+    yield (
+        "`casecast demo`: the first run, and later ones",
+        "under 20 s",
+        f"{first:.1f} s, {later:.1f} s",
+        first < 20,
+    )
 
 
 def _each(numbers: list[float]) -> str:

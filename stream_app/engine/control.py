@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from stream_app.engine.records import Backfill, BadRecordError, ClockKind, Forget, Tick
+from stream_app.engine.records import Backfill, BadRecordError, ClockKind, Forget, Tick, too_many_activities
 from stream_app.engine.wire import EventReader
+from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE, MAX_NAME_LENGTH
 from stream_app.process.times import EARLIEST, LATEST, rfc3339, to_millis
 
 HEADER = "casecast"
@@ -22,7 +23,7 @@ class _Tick(msgspec.Struct):
 
 
 class _Forget(msgspec.Struct):
-    forget: str
+    forget: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 
 
 class _Backfill(msgspec.Struct):
@@ -51,6 +52,10 @@ def read_control(kind: bytes | None, value: bytes | None, reader: EventReader) -
         history = _decode(value, _Backfill)
         as_of = _millis(history.backfill)
         events = [reader.read(bytes(event), as_of) for event in history.events]
+        if len({event.activity for event in events}) > MAX_ACTIVITIES_PER_CASE:
+            raise too_many_activities()
+        if len({event.case_id for event in events}) > 1:
+            raise BadRecordError("bad_field", "a backfill: expected the events of one case, found several")
         return Backfill(events[0].case_id, events, as_of)
     tick = _decode(value, _Tick)
     return Tick(_millis(tick.tick), tick.clock)

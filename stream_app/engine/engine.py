@@ -1,17 +1,17 @@
 """The batch step: fold every record, predict once, then apply the alert rules in order."""
 
-from collections.abc import Iterable
+from operator import attrgetter
 
+from stream_app.cases.casebook import Casebook
 from stream_app.engine.alerts import Alerter
-from stream_app.engine.fold import Fold, Tracker
+from stream_app.engine.changes import to_census_groups
+from stream_app.engine.fold import Fold, Folded, Tracker
 from stream_app.engine.outlooks import note_outlooks
 from stream_app.engine.predictions import PredictionWriter
-from stream_app.engine.records import Record
-from stream_app.engine.scores import note_first_forecasts, score_closings
+from stream_app.engine.scores import score_closings
 from stream_app.engine.step import Step
 from stream_app.engine.wire import EventReader
 from stream_app.forecast.model import Model
-from stream_app.forecast.profile import Profile
 
 
 class Engine:
@@ -21,39 +21,42 @@ class Engine:
         process = model.process
         self.model = model
         self.reader = EventReader(process)
-        self.tracker = Tracker(process, model.vocabulary, model.states)
+        self._tracker = Tracker(process, model.vocabulary, model.states)
         self._writer = PredictionWriter(model)
-        self._alerters = [Alerter("sla", model)] if process.sla else []
+        self._alerters = [Alerter("sla", model, self._tracker.rules)] if process.sla else []
         if process.outcome and process.outcome.alert_on:
-            self._alerters.append(Alerter("outcome", model))
+            self._alerters.append(Alerter("outcome", model, self._tracker.rules))
 
-    def step(
-        self, records: Iterable[Record], profiles: dict[str, Profile], clock: int, due: Iterable[str]
-    ) -> Step:
-        """`profiles` must hold every existing case that `records` and `due` name, and is changed in place.
+    def new_fold(self) -> Fold:
+        return Fold(self._tracker)
 
-        `due` are stored cases whose timers the batch's ticks may have reached.
-        """
-        fold = Fold(self.tracker, profiles, clock)
-        fold.take(records)
-        clock = fold.clock
-        for case_id in (*due, *[case.id for case in fold.cases if case.due < clock]):
-            fold.wake(case_id, clock)
-        step = Step(clock, fold.moments(), rejected=fold.rejected, replaced=fold.replaced)
-        step.deleted = [case_id for case_id in fold.deleted if case_id not in profiles]
-        if fold.cases:
-            self._score(fold, step)
-        for case in fold.abandoned:
-            step.alerts += [alert for alerter in self._alerters for alert in alerter.abandon(case)]
-        step.alerts.sort(key=lambda alert: alert.as_of)
+    def step(self, cases: Casebook, folded: Folded) -> Step:
+        """Score what a fold of these cases has just noted."""
+        step = Step(folded.clock, folded.moments, folded.rejected, cases.texts)
+        if len(folded.subjects):
+            self._score(cases, folded, step)
+        if len(folded.deletions):
+            self._delete(cases, folded, step)
+        step.alerts.sort(key=attrgetter("as_of"))
         return step
 
-    def _score(self, fold: Fold, step: Step) -> None:
-        moments = step.moments
-        forecast = self.model.forecast(moments)
-        step.predictions = self._writer.write(fold.subjects, moments, forecast)
+    def _score(self, cases: Casebook, folded: Folded, step: Step) -> None:
+        forecast = self.model.forecast(folded.moments)
+        step.predictions = self._writer.write(cases, folded, forecast)
         for alerter in self._alerters:
-            step.alerts += alerter.alerts(fold.cases, moments, forecast, step.predictions)
-        note_first_forecasts(fold.cases, moments, forecast)
-        step.scores = list(score_closings(fold.cases, moments))
-        note_outlooks(fold, step, forecast, self.model)
+            step.alerts += alerter.alerts(cases, folded, forecast, step.predictions)
+        step.scores = score_closings(cases.book().cases, folded, forecast)
+        step.changed = note_outlooks(cases, self._tracker.rules, folded, forecast, self.model)
+
+    def _delete(self, cases: Casebook, folded: Folded, step: Step) -> None:
+        book, rows = cases.book(), folded.deletions["case"].copy()
+        if abandoned := rows[folded.deletions["abandoned"] != 0].tolist():
+            step.alerts += [
+                alert for alerter in self._alerters for alert in alerter.abandon(cases, abandoned)
+            ]
+        ids = book.cases["id"][rows]
+        step.deleted = [
+            cases.texts[gone] for gone in dict.fromkeys(ids[book.symbols["case"][ids] == 0].tolist())
+        ]
+        to_census_groups(book.cases, rows)
+        step.deleted_from = rows.tolist()

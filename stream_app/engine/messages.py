@@ -19,22 +19,16 @@ class Range(Struct, gc=False):
     p90: int
 
 
-class Subject(Struct, gc=False):
-    """Whom a prediction is about: the members that are text."""
-
-    case_id: str
-    activity: str
-    state: str
-    basis: Basis
-    known_outcome: str | None
-
-
-class Prediction(Subject, gc=False):
+class Prediction(Struct, gc=False):
     id: str
     process: str
+    case_id: str
     seq: int
     trigger: Literal["event", "timer"]
     as_of: datetime
+    activity: str
+    state: str
+    basis: Basis
     closed: bool
     elapsed_seconds: int
     remaining_seconds: Range
@@ -42,6 +36,7 @@ class Prediction(Subject, gc=False):
     deadline: datetime | None
     breach_probability: float | None
     outcome: dict[str, float] | None
+    known_outcome: str | None
     model: str
 
 

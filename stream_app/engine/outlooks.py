@@ -1,51 +1,100 @@
-"""Leaving each case's latest prediction with the case, for the worklist."""
+"""Leaving each case's latest prediction with the case, and listing what the store must now change."""
 
-from collections.abc import Iterable
-from itertools import repeat
-
-import numpy as np
-
-from stream_app.engine.fold import Fold
-from stream_app.engine.step import Step
+from stream_app.cases.casebook import Casebook
+from stream_app.cases.kernels import FloatMatrix, Floats, kernel, step
+from stream_app.cases.layout import (
+    CHANCES,
+    CLOSED,
+    ON_TRACK,
+    OUTCOME,
+    RESOLVED,
+    SLA,
+    Book,
+    CaseRow,
+    add_fact,
+    find_fact,
+    in_parts,
+)
+from stream_app.cases.packing import pack
+from stream_app.cases.rows import Table
+from stream_app.cases.rulebook import Rulebook
+from stream_app.engine.changes import Changed, Changes, census_group
+from stream_app.engine.fold import Folded
+from stream_app.engine.notes import FixedParts, Subject, fixed_parts
+from stream_app.engine.predictions import NO_CHANCES, NO_RISKS
 from stream_app.forecast.model import Forecast, Model
-from stream_app.forecast.predictors import Floats
-from stream_app.process.case import Case, Outlook, Standing
 from stream_app.process.times import NO_TIME
 
 
-def note_outlooks(fold: Fold, step: Step, forecast: Forecast, model: Model) -> None:
-    """Fills in the step's `changed`, and adds to its `replaced`."""
-    latest = dict(zip([case.id for case in fold.cases], range(len(fold.cases)), strict=True))
-    for case_id in step.deleted:
-        latest.pop(case_id, None)
-    rows = np.fromiter(latest.values(), np.int64, len(latest))
-    breaches: Iterable[float] = repeat(0.0) if forecast.breach is None else forecast.breach[rows].tolist()
-    outcomes: Iterable[tuple[dict[str, float] | None, float]] = repeat((None, 0.0))
-    if forecast.outcome is not None:
-        outcomes = _outcomes(forecast.outcome[rows], model)
-    deadlines, ranges = step.moments["deadline"][rows].tolist(), forecast.remaining[rows].astype(int).tolist()
-    columns = zip(latest.values(), ranges, deadlines, breaches, outcomes, strict=False)
-    for row, (p10, p50, p90), deadline, breach, (outcome, risk) in columns:
-        case, subject = fold.cases[row], fold.subjects[row]
-        if case.outlook:
-            step.replaced.append(case.outlook)
-        if deadline == NO_TIME:
-            deadline = chance = None
-        else:
-            risk = chance = breach
-        state, basis = subject.state, subject.basis
-        case.outlook = Outlook(_standing(case), state, basis, p10, p50, p90, deadline, chance, outcome, risk)
-        step.changed.append(case)
+def note_outlooks(
+    cases: Casebook, rules: Rulebook, folded: Folded, forecast: Forecast, model: Model
+) -> Changes:
+    count = len(folded.subjects)
+    book, changed = cases.book(more_facts=count * len(rules.classes)), Changed.table(count)
+    breach = NO_RISKS if forecast.breach is None else forecast.breach
+    chances = NO_CHANCES if forecast.outcome is None else forecast.outcome
+    unwanted = NO_RISKS if forecast.outcome is None else model.unwanted(forecast.outcome)
+    moments = fixed_parts(folded.moments.rows)
+    count = _note(
+        rules, book, folded.subjects, moments, forecast.remaining, breach, chances, unwanted, changed
+    )
+    return Changes(changed[:count], *pack(book, changed["case"][:count].copy()), cases.texts)
 
 
-def _outcomes(chances: Floats, model: Model) -> Iterable[tuple[dict[str, float], float]]:
-    named = map(dict, map(zip, repeat(model.vocabulary.classes), chances.tolist()))
-    return zip(named, model.unwanted(chances).tolist(), strict=True)
-
-
-def _standing(case: Case) -> Standing:
+@step
+def _standing(rules: Rulebook, case: CaseRow) -> int:
     """The SLA's status. In a process without one, the outcome's."""
-    if case.closed_at is not None:
-        return "closed"
-    alert = case.sla_alert if case.clock else case.outcome_alert
-    return "on_track" if alert is None or alert.status == "resolved" else alert.status
+    if case.closed_at != NO_TIME:
+        return CLOSED
+    status = case.alerts[SLA if rules.settings.has_sla else OUTCOME].status
+    return ON_TRACK if status == RESOLVED else status
+
+
+@step
+def _note_chances(rules: Rulebook, book: Book, case: CaseRow, chances: FloatMatrix, place: int) -> None:
+    link = case.chains[CHANCES]
+    while link:
+        book.facts[link].number, link = 0, book.facts[link].next
+    for code in range(chances.shape[1]):
+        name = rules.classes[code]
+        link = find_fact(book.facts, case, CHANCES, name) or add_fact(
+            book.facts, book.used, case, CHANCES, name
+        )
+        book.facts[link].number = 1 + in_parts(chances[place, code])
+
+
+@kernel
+def _note(
+    rules: Rulebook,
+    book: Book,
+    subjects: Table[Subject],
+    moments: FixedParts,
+    remaining: FloatMatrix,
+    breach: Floats,
+    chances: FloatMatrix,
+    unwanted: Floats,
+    changed: Table[Changed],
+) -> int:
+    count = 0
+    for place in range(len(subjects)):
+        subject = subjects[place]
+        case = book.cases[subject.case]
+        if case.latest_moment != place or book.symbols[case.id].case != subject.case:
+            continue
+        outlook, change, count = case.outlook, changed[count], count + 1
+        change.left = census_group(outlook)
+        outlook.standing, outlook.state, outlook.basis = _standing(rules, case), subject.state, subject.basis
+        outlook.p10, outlook.p50, outlook.p90 = remaining[place, 0], remaining[place, 1], remaining[place, 2]
+        outlook.deadline = moments[place].deadline
+        risks = unwanted if outlook.deadline == NO_TIME else breach
+        outlook.risk = in_parts(risks[place]) if len(risks) else 0
+        _note_chances(rules, book, case, chances, place)
+        change.case, change.case_id, change.due, change.joined = (
+            subject.case,
+            case.id,
+            case.due,
+            census_group(outlook),
+        )
+        change.standing, change.risk = outlook.standing, outlook.risk
+        change.urgency = case.started if outlook.deadline == NO_TIME else outlook.deadline
+    return count

@@ -2,44 +2,67 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import overload
+from typing import Any, overload
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from stream_app.engine.messages import Prediction, Subject
-from stream_app.engine.template import HEX, INTEGER, PROBABILITY, TEXT, TIME, Template
+from stream_app.cases.casebook import Casebook
+from stream_app.cases.kernels import FloatMatrix, Floats, IntegerMatrix, kernel
+from stream_app.cases.layout import in_parts
+from stream_app.cases.rows import Table
+from stream_app.cases.symbols import FALSE, FIRST_BASIS, TIMER_WORD
+from stream_app.engine.fold import Folded
+from stream_app.engine.messages import Prediction
+from stream_app.engine.notes import FixedParts, Subject, fixed_parts
+from stream_app.engine.template import HEX, INTEGER, LETTER, PROBABILITY, TEXT, TIME, Template
 from stream_app.forecast.model import Forecast, Model
-from stream_app.forecast.moments import EVENT, Moments
+from stream_app.forecast.moments import EVENT
 from stream_app.process.times import NO_TIME, SECOND
 
-_encoder = msgspec.json.Encoder()
-_decoder = msgspec.json.Decoder(Prediction)
+NO_CHANCES, NO_RISKS = np.zeros((0, 0)), np.zeros(0)
+"""Stand for the parts of a forecast that the process does not have."""
 
-# Texts that every batch has, ahead of its subjects. Each pair is indexed by a Boolean.
-_WORDS = b'"timer"\n"event"\n"t"\n"e"\n"false"\n"true"\n'
-_TRIGGER, _TRIGGER_INITIAL, _BOOLEAN, _FIRST_SUBJECT = 0, 2, 4, 6
+_encode = msgspec.json.Encoder().encode
+_decoder = msgspec.json.Decoder(Prediction)
+_NONE = np.zeros(0, np.int64)
+_EVENT_LETTER, _TIMER_LETTER = b"et"
 
 
 class Predictions(Sequence[Prediction]):
-    def __init__(self, subjects: Sequence[Subject] = (), lines: bytes = b"") -> None:
-        self._subjects = subjects
+    def __init__(
+        self,
+        lines: bytes = b"",
+        bounds: NDArray[np.int64] = _NONE,
+        case_ids: NDArray[np.int64] = _NONE,
+        texts: Sequence[Any] = (),
+    ) -> None:
         self.lines = lines
         """As JSON Lines."""
+        self._bounds, self._case_ids, self._texts = bounds, case_ids, texts
+
+    @property
+    def case_ids(self) -> list[str]:
+        return list(map(self._texts.__getitem__, self._case_ids.tolist()))
 
     @property
     def keys(self) -> list[bytes]:
-        return [subject.case_id.encode() for subject in self._subjects]
+        return list(map(str.encode, self.case_ids))
 
     @cached_property
     def values(self) -> list[bytes]:
         return self.lines.split(b"\n")[:-1]
 
+    def take(self, rows: NDArray[np.int64]) -> list[Prediction]:
+        spans = zip(self._bounds[rows].tolist(), self._bounds[rows + 1].tolist(), strict=True)
+        return _decoder.decode_lines(b"".join([self.lines[start:stop] for start, stop in spans]))
+
     def rows_of(self, case_id: str) -> list[int]:
-        return [row for row, subject in enumerate(self._subjects) if subject.case_id == case_id]
+        return [row for row, found in enumerate(self.case_ids) if found == case_id]
 
     def __len__(self) -> int:
-        return len(self._subjects)
+        return len(self._case_ids)
 
     def __iter__(self) -> Iterator[Prediction]:
         return iter(_decoder.decode_lines(self.lines))
@@ -54,40 +77,63 @@ class Predictions(Sequence[Prediction]):
 
 class PredictionWriter:
     def __init__(self, model: Model) -> None:
-        chances = b",".join(_encoder.encode(name) + b":" + PROBABILITY for name in model.vocabulary.classes)
+        chances = b",".join(_encode(name) + b":" + PROBABILITY for name in model.vocabulary.classes)
         members = {
-            "id": b'"%b-%b-%b%b"' % (HEX, INTEGER, TEXT, INTEGER),
-            "process": _encoder.encode(model.process.name) + b"," + TEXT,  # the subject's members follow
+            "id": b'"%b-%b-%b%b"' % (HEX, INTEGER, LETTER, INTEGER),
+            "process": _encode(model.process.name),
+            "case_id": TEXT,
             "seq": INTEGER,
-            "trigger": b'"%b"' % TEXT,
+            "trigger": TEXT,
             "as_of": TIME,
+            "activity": TEXT,
+            "state": TEXT,
+            "basis": TEXT,
             "closed": TEXT,
             "elapsed_seconds": INTEGER,
             "remaining_seconds": b'{"p10":%b,"p50":%b,"p90":%b}' % (INTEGER, INTEGER, INTEGER),
             "expected_end": TIME,
             "deadline": TIME,
             "breach_probability": PROBABILITY,
+            "known_outcome": TEXT,
             "outcome": b"{%b}" % chances if model.outcome else b"null",
-            "model": _encoder.encode(model.version),
+            "model": _encode(model.version),
         }
         self._template = Template(
             b"{%b}" % b",".join(b'"%b":%b' % (k.encode(), v) for k, v in members.items())
         )
 
-    def write(self, subjects: list[Subject], moments: Moments, forecast: Forecast) -> Predictions:
-        as_of, seq, closed_at, deadline = (
-            moments[name] for name in ("as_of", "seq", "closed_at", "deadline")
+    def write(self, cases: Casebook, folded: Folded, forecast: Forecast) -> Predictions:
+        table = np.empty((len(folded.subjects), self._template.blank_count), np.int64)
+        breach = NO_RISKS if forecast.breach is None else forecast.breach
+        chances = NO_CHANCES if forecast.outcome is None else forecast.outcome
+        _tabulate(
+            folded.subjects, fixed_parts(folded.moments.rows), forecast.remaining, breach, chances, table
         )
-        on_event, closed = moments["trigger"] == EVENT, closed_at != NO_TIME
-        p10, p50, p90 = forecast.remaining.T.astype(np.int64)
-        breach = -1 if forecast.breach is None else np.rint(forecast.breach * 10_000)
-        columns = [
-            *(moments["key"], seq, _TRIGGER_INITIAL + on_event, as_of),
-            np.arange(_FIRST_SUBJECT, _FIRST_SUBJECT + len(subjects)),
-            *(seq, _TRIGGER + on_event, as_of, _BOOLEAN + closed, (as_of - moments["started"]) // SECOND),
-            *(p10, p50, p90, np.where(closed, closed_at, as_of + p50 * SECOND)),
-            *(deadline, np.where(deadline == NO_TIME, -1, breach)),
-            *(() if forecast.outcome is None else np.rint(forecast.outcome.T * 10_000)),
-        ]
-        texts = bytearray(_WORDS) + _encoder.encode_lines(subjects)
-        return Predictions(subjects, self._template.fill(np.array(columns, dtype=np.int64), texts))
+        return Predictions(*self._template.fill(table, cases.book()), folded.subjects["case_id"], cases.texts)
+
+
+@kernel
+def _tabulate(
+    subjects: Table[Subject],
+    moments: FixedParts,
+    remaining: FloatMatrix,
+    breach: Floats,
+    chances: FloatMatrix,
+    table: IntegerMatrix,
+) -> None:
+    """What goes in the template's blanks, in their order."""
+    for row in range(len(subjects)):
+        subject, moment = subjects[row], moments[row]
+        on_event, closed, seq = moment.trigger == EVENT, moment.closed_at != NO_TIME, np.int64(moment.seq)
+        p10, p50, p90 = int(remaining[row, 0]), int(remaining[row, 1]), int(remaining[row, 2])
+        own_id = (moment.key, seq, _EVENT_LETTER if on_event else _TIMER_LETTER, moment.as_of)
+        about = (subject.case_id, seq, TIMER_WORD + on_event, moment.as_of)
+        place = (subject.activity, subject.state, FIRST_BASIS + subject.basis, FALSE + closed)
+        seconds = ((moment.as_of - moment.started) // SECOND, p10, p50, p90)
+        risk = -1 if moment.deadline == NO_TIME else in_parts(breach[row])
+        end = moment.closed_at if closed else moment.as_of + p50 * SECOND
+        filled = own_id + about + place + seconds + (end, moment.deadline, risk, subject.known_outcome)
+        for column in range(len(filled)):
+            table[row, column] = filled[column]
+        for code in range(chances.shape[1]):
+            table[row, len(filled) + code] = in_parts(chances[row, code])

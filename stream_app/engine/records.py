@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from stream_app.process.event import Event
+from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE
 
 ClockKind = Literal["live", "replay"]
 Reason = Literal[
@@ -38,7 +39,16 @@ class Backfill(Struct, gc=False):
     as_of: int
 
 
-Record = Event | Tick | Forget | Backfill
+class Watch(Struct, gc=False):
+    """For training: let one case wait until a time, and look at it now and then while it is open."""
+
+    case_id: str
+    until: int
+    first_probe: int
+    probe_every: int
+
+
+Record = Event | Tick | Forget | Backfill | Watch
 
 
 class BadRecordError(ValueError):
@@ -47,3 +57,8 @@ class BadRecordError(ValueError):
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(detail)
         self.reason = reason
+
+
+def too_many_activities() -> BadRecordError:
+    detail = f"a case may have at most {MAX_ACTIVITIES_PER_CASE} distinct activities"
+    return BadRecordError("too_many_activities", detail)

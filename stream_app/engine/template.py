@@ -5,7 +5,9 @@ would otherwise be building its Python objects.
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.forecast.compiled import compiled, inlined
+from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, kernel, step
+from stream_app.cases.layout import Book, Symbol
+from stream_app.cases.rows import Table
 from stream_app.process.times import DAY, HOUR, MINUTE, NO_TIME, SECOND
 
 # A template marks each blank with one of these bytes, which JSON never holds. Each takes the next column.
@@ -13,46 +15,53 @@ INTEGER = b"\x01"
 TIME = b"\x02"  # milliseconds, as RFC 3339 in quotes; null for NO_TIME
 PROBABILITY = b"\x03"  # ten-thousandths; null if negative
 HEX = b"\x04"  # 16 digits
-TEXT = b"\x05"  # the number of a line of `texts`, which is copied without its first and last byte
+LETTER = b"\x05"  # its code
+TEXT = b"\x06"  # a symbol
 
-_INTEGER, _TIME, _PROBABILITY, _HEX, _TEXT = (ord(blank) for blank in (INTEGER, TIME, PROBABILITY, HEX, TEXT))
+_INTEGER, _TIME, _PROBABILITY, _HEX, _LETTER, _TEXT = INTEGER + TIME + PROBABILITY + HEX + LETTER + TEXT
 _WIDEST_NUMBER = len('"2024-03-01T09:30:00.123Z"')
-_ZERO, _NEWLINE = b"0\n"
+_ZERO = ord("0")
 _NULL = np.frombuffer(b"null", np.uint8)
 _TIME_SHAPE = np.frombuffer(b'"0000-00-00T00:00:00.000', np.uint8)
 _TIME_END = np.frombuffer(b'Z"', np.uint8)
 _HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
 
-Bytes = NDArray[np.uint8]
-Integers = NDArray[np.int64]
-
 
 class Template:
     def __init__(self, line: bytes) -> None:
-        self._line = np.frombuffer(line + b"\n", np.uint8).copy()
+        self._line = np.frombuffer(line + b"\n", np.uint8)
         self._blanks = np.flatnonzero(self._line <= _TEXT)
-        self._text_columns = np.flatnonzero(self._line[self._blanks] == _TEXT)
-        self._widest = len(self._line) + _WIDEST_NUMBER * len(self._blanks)
 
-    def fill(self, columns: Integers, texts: bytearray) -> bytes:
-        """`columns` has a row for each blank. `texts` are lines, each ending in a newline."""
-        source = np.frombuffer(texts, np.uint8)
-        starts = np.flatnonzero(source == _NEWLINE) + 1
-        starts = np.concatenate(((0,), starts))
-        used = columns[self._text_columns]
-        out = np.empty(columns.shape[1] * self._widest + (starts[used + 1] - starts[used]).sum(), np.uint8)
-        return out[: _fill(self._line, self._blanks, columns, source, starts, out)].tobytes()
+    @property
+    def blank_count(self) -> int:
+        return len(self._blanks)
+
+    def fill(self, table: NDArray[np.int64], book: Book) -> tuple[bytes, NDArray[np.int64]]:
+        """`table` has a column for each blank. Returns the lines, and where each starts and the last ends."""
+        out = np.empty(_room(self._line, self._blanks, table, book.symbols), np.uint8)
+        bounds = np.zeros(len(table) + 1, np.int64)
+        size = _fill(self._line, self._blanks, table, book.symbols, book.text, out, bounds)
+        return out[:size].tobytes(), bounds
 
 
-@inlined
+@kernel
+def _room(line: FixedBytes, blanks: Integers, table: IntegerMatrix, symbols: Table[Symbol]) -> int:
+    room = len(table) * (len(line) + _WIDEST_NUMBER * len(blanks))
+    for column in range(len(blanks)):
+        for row in range(len(table) if line[blanks[column]] == _TEXT else 0):
+            room += symbols[table[row, column]].stop - symbols[table[row, column]].start
+    return room
+
+
+@step
 def _copy(out: Bytes, at: int, source: Bytes, start: int, stop: int) -> int:
-    for step in range(stop - start):
+    for offset in range(stop - start):
         # Unsigned positions need no check for counting from the end, so the loop becomes a block copy.
-        out[np.uint64(at + step)] = source[np.uint64(start + step)]
+        out[np.uint64(at + offset)] = source[np.uint64(start + offset)]
     return at + stop - start
 
 
-@inlined
+@step
 def _digits(out: Bytes, at: int, number: int, width: int) -> int:
     rest = np.uint64(number)
     for place in range(at + width - 1, at - 1, -1):
@@ -61,7 +70,7 @@ def _digits(out: Bytes, at: int, number: int, width: int) -> int:
     return at + width
 
 
-@inlined
+@step
 def _integer(out: Bytes, at: int, number: int) -> int:
     if number < 0:
         out[at] = ord("-")
@@ -72,7 +81,7 @@ def _integer(out: Bytes, at: int, number: int) -> int:
     return _digits(out, at, number, width)
 
 
-@inlined
+@step
 def _probability(out: Bytes, at: int, parts: int) -> int:
     out[at], out[at + 1] = _ZERO + parts // 10_000, ord(".")
     end = _digits(out, at + 2, parts, 4)
@@ -81,7 +90,7 @@ def _probability(out: Bytes, at: int, parts: int) -> int:
     return end
 
 
-@inlined
+@step
 def _time(out: Bytes, at: int, millis: int) -> int:
     # Years that start in March end with the leap day, and repeat every 146,097 days.
     era, day = divmod(millis // DAY + 719_468, 146_097)
@@ -99,20 +108,28 @@ def _time(out: Bytes, at: int, millis: int) -> int:
     return _copy(out, end if millis % SECOND else end - len(".000"), _TIME_END, 0, len(_TIME_END))
 
 
-@compiled("i8(u1[::1], i8[::1], i8[:, ::1], u1[::1], i8[::1], u1[::1])")
+@kernel
 def _fill(
-    line: Bytes, blanks: Integers, columns: Integers, texts: Bytes, starts: Integers, out: Bytes
+    line: FixedBytes,
+    blanks: Integers,
+    table: IntegerMatrix,
+    symbols: Table[Symbol],
+    text: Bytes,
+    out: Bytes,
+    bounds: Integers,
 ) -> int:
     at = 0
-    for row in range(columns.shape[1]):
+    for row in range(len(table)):
         copied = 0
         for column in range(len(blanks)):
             at = _copy(out, at, line, copied, blanks[column])
-            kind, value, copied = line[blanks[column]], columns[column, row], blanks[column] + 1
+            kind, value, copied = line[blanks[column]], table[row, column], blanks[column] + 1
             if kind == _INTEGER:
                 at = _integer(out, at, value)
             elif kind == _TEXT:
-                at = _copy(out, at, texts, starts[value] + 1, starts[value + 1] - 2)
+                at = _copy(out, at, text, symbols[value].start, symbols[value].stop)
+            elif kind == _LETTER:
+                out[at], at = value, at + 1
             elif kind == _HEX:
                 for digit in range(16):
                     out[at + digit] = _HEX_DIGITS[(value >> (60 - 4 * digit)) & 15]
@@ -123,5 +140,5 @@ def _fill(
                 at = _probability(out, at, value)
             else:
                 at = _copy(out, at, _NULL, 0, len(_NULL))
-        at = _copy(out, at, line, copied, len(line))
+        at = bounds[row + 1] = _copy(out, at, line, copied, len(line))
     return at

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from itertools import accumulate
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, cast
+from urllib.parse import quote
 
 import msgspec
 from msgspec import Meta
@@ -32,6 +33,7 @@ _FIELD_KINDS: dict[str, AttributeKind] = {
 # As seconds this is the year 5138, and as milliseconds 1973.
 _EPOCH_MILLIS_FROM = 1e11
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_ESCAPED = re.compile(r'["\\\x00-\x1f]')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
@@ -39,9 +41,16 @@ class EventReader:
     def __init__(self, process: Process) -> None:
         self._zone = process.zone
         self._kinds = process.carried
-        self._times = [name for name, kind in self._kinds.items() if kind == "time"]
-        types = {name: _ATTRIBUTE_TYPES[kind] | None for name, kind in self._kinds.items()}
-        attributes: Any = TypedDict("Attributes", types, total=False)  # type: ignore[misc]
+        # Users' names need not be identifiers.
+        names = {f"attribute_{number}": name for number, name in enumerate(self._kinds)}
+        self._times = {field: name for field, name in names.items() if self._kinds[name] == "time"}
+        typed: list[Any] = [
+            (f, _ATTRIBUTE_TYPES[self._kinds[name]] | None, None) for f, name in names.items()
+        ]
+        # msgspec cannot match a name that JSON escapes, so such a process takes the slow way.
+        self._aliases = {name: quote(name) for name in self._kinds if _ESCAPED.search(name)}
+        keys = {field: self._aliases.get(name, name) for field, name in names.items()}
+        attributes: Any = msgspec.defstruct("Attributes", typed, rename=keys, gc=False)
         fields: list[Any] = [
             ("case_id", _Identifier),
             ("activity", _Identifier),
@@ -52,7 +61,7 @@ class EventReader:
             ("case_end", bool | None, False),
         ]
         self._schema = msgspec.defstruct("WireEvent", fields, gc=False)
-        self._decode = msgspec.json.Decoder(self._schema).decode
+        self._decode = self._decode_slowly if self._aliases else msgspec.json.Decoder(self._schema).decode
 
     def read(self, value: bytes | None, received: int = LATEST) -> Event:
         """`received` is when the record reached Kafka. Raises `BadRecordError`."""
@@ -61,7 +70,7 @@ class EventReader:
         try:
             wire: Any = self._decode(value or b"")
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            wire = self._convert(parse_json(value))
+            wire = self._decode_slowly(value)
         return self._event(wire, received)
 
     def from_fields(self, fields: object, received: int = LATEST) -> Event:
@@ -72,17 +81,23 @@ class EventReader:
         """A time in any form that an event's may have."""
         return self._millis(cast(_Time, _coerce("time", value, "time")), "time")
 
+    def _decode_slowly(self, value: bytes | None) -> Any:
+        return self._convert(parse_json(value))
+
     def _event(self, wire: Any, received: int) -> Event:
-        timestamp = self._millis(wire.timestamp, "timestamp")
+        time = wire.timestamp
+        timestamp = round(time.timestamp() * SECOND) if type(time) is datetime and time.tzinfo else LATEST
+        if not EARLIEST <= timestamp < LATEST:
+            timestamp = self._millis(time, "timestamp")
         if timestamp > received + HOUR:
             detail = (
                 f"timestamp {rfc3339(timestamp)} is over an hour after its arrival at {rfc3339(received)}"
             )
             raise BadRecordError("future_time", detail)
         if self._times and wire.attributes:
-            for name in self._times:
-                if wire.attributes.get(name) is not None:
-                    wire.attributes[name] = self._millis(wire.attributes[name], name)
+            for field, name in self._times.items():
+                if (time := getattr(wire.attributes, field)) is not None:
+                    setattr(wire.attributes, field, self._millis(time, name))
         return Event(
             str(wire.case_id),
             str(wire.activity),
@@ -107,7 +122,8 @@ class EventReader:
         if isinstance(fields, Mapping):
             fields = _coerced(fields, _FIELD_KINDS)
             if isinstance(fields.get("attributes"), Mapping):
-                fields["attributes"] = _coerced(fields["attributes"], self._kinds)
+                given = _coerced(fields["attributes"], self._kinds).items()
+                fields["attributes"] = {self._aliases.get(name, name): value for name, value in given}
         try:
             return msgspec.convert(fields, self._schema, strict=False)
         except msgspec.ValidationError as error:

@@ -1,6 +1,5 @@
 """Moments: cases as they stood when scored, one row each. Every predictor reads these and nothing else."""
 
-import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.forecast.vocabulary import FIRST_CODE, Vocabulary
-from stream_app.process.case import TRAIL_ENTRY
 from stream_app.process.limits import MAX_HORIZON
 
 # `trigger`: a probe is a look at a silent case outside its own timers.
@@ -24,7 +22,7 @@ TRAIL_EVENTS = 6
 MAX_COUNT = 255
 
 _SCALARS = {
-    "key": "q",  # see Case.key
+    "key": "q",  # see CaseRow.key
     "as_of": "q",
     "started": "q",
     "last": "q",  # the latest event's time
@@ -42,9 +40,14 @@ _SCALARS = {
     "overdue": "?",
 }
 _TRAIL = np.dtype([("time", "<i8"), ("key", "<u4"), ("worked", "<f4"), ("lifecycle", "u1")])
-PATH_CODE = struct.Struct("<H")
-PATH_BYTES = MAX_HORIZON * PATH_CODE.size
-FIXED_PART = struct.Struct(f"<{''.join(_SCALARS.values())}{TRAIL_EVENTS * TRAIL_ENTRY.size}s{PATH_BYTES}s")
+FIXED_PART = np.dtype(
+    [
+        *((name, f"<{code}") for name, code in _SCALARS.items()),
+        ("trail", _TRAIL, (TRAIL_EVENTS,)),  # any events, newest first; zeros beyond the first
+        ("path", "<u2", (MAX_HORIZON,)),  # codes of the activities that moved it, newest first
+    ]
+)
+"""The columns that are the same under every model."""
 
 T = TypeVar("T")
 
@@ -52,10 +55,8 @@ T = TypeVar("T")
 def row_type(vocabulary: Vocabulary) -> np.dtype[np.void]:
     return np.dtype(
         [
-            *((name, f"<{code}") for name, code in _SCALARS.items()),
-            ("trail", _TRAIL, (TRAIL_EVENTS,)),  # any events, newest first; zeros beyond the first
-            ("path", "<u2", (MAX_HORIZON,)),  # codes of the activities that moved it, newest first
-            ("counts", "u1", (FIRST_CODE + len(vocabulary.activities),)),  # of those, by code
+            *FIXED_PART.descr,
+            ("counts", "u1", (FIRST_CODE + len(vocabulary.activities),)),  # of the path's activities, by code
             ("values", "=f4", (len(vocabulary.attributes),)),  # category codes, then numbers or NaN
         ]
     )

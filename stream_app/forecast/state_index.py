@@ -13,7 +13,6 @@ from stream_app.process.transition_system import TransitionSystem, hand_drawn
 
 GLOBAL_HEAD = 0
 _LONGEST_FALLBACK = 3
-_REMEMBERED_POSITIONS = 20_000
 
 Head = tuple[int, str]
 """A state that has parameters of its own: its level (0 is the full horizon) and its name."""
@@ -37,11 +36,13 @@ class StateIndex:
     ) -> None:
         self.abstraction, self.horizon, self.heads, self.supplied = abstraction, horizon, heads, supplied
         self._drawn = hand_drawn(supplied)
-        self._window = None if self._drawn or horizon == "all" else slice(-horizon, None)
-        longest = _LONGEST_FALLBACK if self._window is None else min(_LONGEST_FALLBACK, int(horizon) - 1)
+        self.window = _LONGEST_FALLBACK if self._drawn else 0 if horizon == "all" else horizon
+        """With the hand-drawn state, if any, this many latest activities decide the names; 0 for all."""
+        longest = (
+            _LONGEST_FALLBACK if self._drawn or horizon == "all" else min(_LONGEST_FALLBACK, horizon - 1)
+        )
         self._shorter = range(longest, 0, -1)
         self._numbers = {head: number for number, head in enumerate(heads, GLOBAL_HEAD + 1)}
-        self._positions: dict[object, Position] = {}
 
     @property
     def head_count(self) -> int:
@@ -58,20 +59,9 @@ class StateIndex:
 
     def key(self, path: Path) -> object:
         """Quicker than `names`, and equal only for paths with the same names."""
-        if self._window:
-            return path.recent[self._window]
-        return (path.node, path.recent[-_LONGEST_FALLBACK:]) if self._drawn else path.digest
+        return (path.node, path.recent[-self.window :]) if self.window else path.digest
 
     def locate(self, path: Path) -> Position:
-        key = self.key(path)
-        position = self._positions.get(key)
-        if position is None:
-            if len(self._positions) >= _REMEMBERED_POSITIONS:
-                self._positions.clear()
-            position = self._positions[key] = self._find(path)
-        return position
-
-    def _find(self, path: Path) -> Position:
         names = self.names(path)
         own, *shorter = map(self.number, enumerate(names))
         if own:

@@ -1,91 +1,37 @@
-"""Working time: how much of it lies between two instants, and when a given amount of it has passed."""
+"""A calendar's days, hours and holidays, and the shifts that they make."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import accumulate
 from zoneinfo import ZoneInfo
 
-from stream_app.process.times import DAY, LATEST, to_datetime, to_millis
+from stream_app.process.times import EARLIEST, LATEST, to_datetime, to_millis
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAY_NUMBERS = {name[:length]: n for n, name in enumerate(_WEEKDAYS) for length in (3, None)}
 _SHIFT = re.compile(r"\s*(\d{1,2}):([0-5]\d)\s*-\s*(\d{1,2}):([0-5]\d)\s*")
 _MINUTES_A_DAY = 24 * 60
-_MARGIN = 730 * DAY
 
 
-class Calendar:
-    """Round the clock: all time is working time."""
+def working_periods(days: str, hours: str, holidays: Sequence[str], zone: ZoneInfo) -> list[tuple[int, int]]:
+    """When each shift opens and closes, from the earliest time to the latest.
 
-    def between(self, start: int, end: int) -> int:
-        return end - start
-
-    def after(self, start: int, amount: int) -> int:
-        """The first instant by which `amount` of working time has passed since `start`."""
-        return start + amount
-
-
-class WorkingCalendar(Calendar):
-    """Shifts by the local wall clock, so a shift that spans a clock change is an hour longer or shorter."""
-
-    def __init__(self, days: str, hours: str, holidays: Sequence[str], zone: ZoneInfo) -> None:
-        self._weekdays = parse_days(days)
-        self._shifts = parse_hours(hours)
-        self._holidays = holidays
-        self._zone = zone
-        self._opens: list[int] = []
-        self._worked: list[int] = []  # before each opening, and once more for the total
-        self._covered = range(0)
-
-    def between(self, start: int, end: int) -> int:
-        if start not in self._covered or end not in self._covered:
-            self._cover(start, end)
-        return self._worked_by(end) - self._worked_by(start)
-
-    def after(self, start: int, amount: int) -> int:
-        if amount <= 0:
-            return start
-        if start not in self._covered:
-            self._cover(start)
-        while (target := self._worked_by(start) + amount) > self._worked[-1]:
-            if self._covered.stop > LATEST:
-                return LATEST
-            self._cover(min(LATEST, 2 * self._covered.stop - start))
-        shift = bisect_left(self._worked, target) - 1
-        return self._opens[shift] + target - self._worked[shift]
-
-    def _worked_by(self, instant: int) -> int:
-        shift = bisect_right(self._opens, instant) - 1
-        if shift < 0:
-            return 0
-        return min(self._worked[shift] + instant - self._opens[shift], self._worked[shift + 1])
-
-    def _cover(self, *instants: int) -> None:
-        bounds = [instant + side for instant in instants for side in (-_MARGIN, _MARGIN)]
-        if self._covered:
-            bounds += [self._covered.start, self._covered.stop]
-        self._covered = range(min(bounds), max(bounds))
-        shifts = list(self._shifts_in(self._covered))
-        self._opens = [opens for opens, _ in shifts]
-        self._worked = [0, *accumulate(closes - opens for opens, closes in shifts)]
-
-    def _shifts_in(self, period: range) -> Iterator[tuple[int, int]]:
-        first, last = to_datetime(period.start - 3 * DAY).date(), to_datetime(period.stop + 3 * DAY).date()
-        closed = holiday_dates(self._holidays, range(first.year, last.year + 1))
-        previous_close = period.start - 5 * DAY
-        for day in map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1)):
-            if day.weekday() not in self._weekdays or day in closed:
-                continue
-            midnight = datetime.combine(day, time(), self._zone)
-            for shift in self._shifts:
-                opens, closes = (to_millis(midnight + timedelta(minutes=minute)) for minute in shift)
+    Shifts go by the local wall clock, so one that spans a clock change is an hour longer or shorter.
+    """
+    first, last = to_datetime(EARLIEST).date(), to_datetime(LATEST).date()
+    weekdays, closed = parse_days(days), holiday_dates(holidays, range(first.year, last.year))
+    shifts = [(timedelta(minutes=opens), timedelta(minutes=closes)) for opens, closes in parse_hours(hours)]
+    periods, previous_close = [], EARLIEST
+    for day in map(date.fromordinal, range(first.toordinal(), last.toordinal())):
+        if day.weekday() in weekdays and day not in closed:
+            midnight = datetime.combine(day, time(), zone)
+            for start, end in shifts:
                 # A wall time that the clock change skipped can land after the next one.
-                opens = max(opens, previous_close)
+                opens, closes = max(to_millis(midnight + start), previous_close), to_millis(midnight + end)
                 if closes > opens:
-                    yield opens, closes
+                    periods.append((opens, closes))
                     previous_close = closes
+    return periods
 
 
 def parse_days(text: str) -> frozenset[int]:

@@ -1,47 +1,38 @@
-"""What is known of one case: facts, not features, so that any bundle can take it over.
+"""A stored case as people and programs read it. The engine's own form is in `cases/layout.py`."""
 
-Cases are stored as arrays in field order. A change to any struct here, in `path.py` or in `sla.py`
-needs a new `CASE_FORMAT` and a migration.
-"""
-
-import struct
 from typing import Literal, NamedTuple
 
-from msgspec import Struct, field
-from xxhash import xxh32_intdigest
+from msgspec import Struct
 
-from stream_app.process.event import LIFECYCLES, Value
-from stream_app.process.path import Path
-from stream_app.process.sla import SlaClock
+from stream_app.process.event import Value
+from stream_app.process.path import text_hash
 
 CASE_FORMAT = 1
-
 REMEMBERED_EVENTS = 16
-TRAIL_ENTRY = struct.Struct("<qIfB")
-"""Time, activity key, seconds since the activity's start (or 0), and position in `LIFECYCLES`."""
+ACTIVITY_KEY_BITS = 2**32 - 1
 
 Status = Literal["at_risk", "breached", "resolved"]
 Standing = Literal["on_track", "at_risk", "breached", "closed"]
 Basis = Literal["state", "shorter_horizon", "global"]
 
+# Positions in these are stored with cases.
+STATUSES: tuple[Status, ...] = ("resolved", "at_risk", "breached")
+STANDINGS: tuple[Standing, ...] = ("closed", "at_risk", "breached", "on_track")
+BASES: tuple[Basis, ...] = ("state", "shorter_horizon", "global")
+
 
 def activity_key(activity: str) -> int:
-    """Stands for an activity in a trail. Never zero, which marks an empty place."""
-    return xxh32_intdigest(activity.encode()) or 1
+    """Stands for an activity in a moment's trail. Never zero, which marks an empty place."""
+    return text_hash(activity) & ACTIVITY_KEY_BITS | 1
 
 
-class AlertState(Struct, array_like=True, gc=False):
-    status: Status = "resolved"
-    changes: int = 0
-    warnings: int = 0
-    """How often it has been `at_risk`."""
-    first_warning: tuple[int, float] | None = None
-    """The case's `seq` then, and the share of its allowed time that was left."""
-    has_breached: bool = False
-    reasons: tuple[str, ...] = ()
+class AlertState(Struct, gc=False):
+    status: Status
+    changes: int
+    reasons: tuple[str, ...]
 
 
-class Outlook(Struct, array_like=True, gc=False):
+class Outlook(Struct, gc=False):
     """The case's latest prediction, as of `Case.as_of`. Times remaining are in seconds."""
 
     standing: Standing
@@ -51,54 +42,42 @@ class Outlook(Struct, array_like=True, gc=False):
     p50: int
     p90: int
     deadline: int | None
-    breach_probability: float | None
-    outcome: dict[str, float] | None
     risk: float
     """What to rank by: the chance of a breach, or else of an outcome that alerts, or else 0."""
+    outcome: dict[str, float] | None
+
+    @property
+    def breach_probability(self) -> float | None:
+        return None if self.deadline is None else self.risk
 
 
-class TrailEntry(NamedTuple):
+class PastEvent(NamedTuple):
     timestamp: int
-    activity_key: int
+    activity: str
     worked_seconds: float
     lifecycle: str
 
 
-class Case(Struct, array_like=True, gc=False):
+class Case(Struct, gc=False):
     id: str
-    key: int
-    """Tells this case from an earlier one with the same id. Its outputs' ids start with it."""
     started: int
     last: int
     """The latest event time."""
-    heard: int
-    """When the latest event arrived: later than `last` if it was late."""
     as_of: int
-    due: int = 0
+    closed_at: int | None
+    due: int
     """When it is next re-scored or deleted."""
-    seq: int = 0
-    activity: str = ""
-    path: Path = field(default_factory=Path)
-    trail: bytes = b""
-    """The latest events, newest first, packed as `TRAIL_ENTRY`."""
-    event_ids: bytes = b""
-    """Hashes of the latest event ids."""
-    running: dict[str, int] = field(default_factory=dict)
+    seq: int
+    activity: str
+    halted: bool
+    """Whether its SLA clock stands still."""
+    counts: dict[str, int]
+    """How often each activity has moved it."""
+    running: dict[str, int]
     """When each unfinished activity started."""
-    attributes: dict[str, Value] = field(default_factory=dict)
-    closed_at: int | None = None
-    outcome: str | None = None
-    """Set once an activity has decided it."""
-    clock: SlaClock | None = None
-    sla_alert: AlertState | None = None
-    outcome_alert: AlertState | None = None
-    outlook: Outlook | None = None
-    first_forecast: tuple[int, int, int] | None = None
-    """The p10, p50 and p90 of the end time, as predicted at the first event."""
-    scored: bool = False
-    """Whether its forecasts have been compared with how it ended."""
-
-    def latest_events(self) -> list[TrailEntry]:
-        """Newest first."""
-        entries = TRAIL_ENTRY.iter_unpack(self.trail)
-        return [TrailEntry(time, key, worked, LIFECYCLES[code]) for time, key, worked, code in entries]
+    attributes: dict[str, Value]
+    sla_alert: AlertState | None
+    outcome_alert: AlertState | None
+    outlook: Outlook
+    latest_events: list[PastEvent]
+    """Newest first. Empty unless they were asked for."""

@@ -1,6 +1,5 @@
 """What happened to a case."""
 
-from functools import lru_cache
 from unicodedata import normalize
 
 from msgspec import Struct
@@ -37,7 +36,8 @@ class Event(Struct, gc=False):
     activity: str
     timestamp: int
     lifecycle: str = COMPLETE
-    attributes: dict[str, Value] | None = None
+    attributes: Struct | None = None
+    """A field for each of `Process.carried`, in that order: a `Value`, or None."""
     event_id: str | None = None
     case_end: bool = False
 
@@ -47,7 +47,6 @@ def tidy_name(text: str) -> str:
     return normalize("NFC", text).translate(_NO_BREAK_SPACES).strip() or text
 
 
-@lru_cache(maxsize=2**14)
 def tidy_value(text: str) -> str:
     text = tidy_name(text)
     return text.lower() if text in ("TRUE", "True", "FALSE", "False") else text

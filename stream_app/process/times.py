@@ -17,7 +17,7 @@ LONGEST_DURATION = 36_500 * DAY
 
 
 def to_millis(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MILLISECOND
+    return round(moment.timestamp() * SECOND)
 
 
 def to_datetime(millis: int) -> datetime:

@@ -39,6 +39,10 @@ class TransitionSystem(Struct, kw_only=True, dict=True, forbid_unknown_fields=Tr
         ends = (state for step in self.transitions for state in (step.source, step.target))
         return list(dict.fromkeys([self.initial, *ends]))
 
+    @cached_property
+    def activities(self) -> list[str]:
+        return list(dict.fromkeys(step.activity for step in self.transitions))
+
     def follow(self, state: str | None, activity: str) -> str:
         """Where `activity` leads. Off the drawn transitions, to the one state it ever leads to, if any."""
         target = self._targets.get((state or self.initial, activity))

@@ -1,6 +1,5 @@
 """The engine with its cases in memory, fed by the caller."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -37,7 +36,7 @@ class Monitor:
         self.store = MemoryStore()
         engine = Engine(model)
         self._reader = engine.reader
-        self._runner = Runner(engine, self.store, cache_size=sys.maxsize)
+        self._runner = Runner(engine, self.store)
 
     def feed(self, *events: EventFields) -> Outputs:
         """Apply events in order. A bad one becomes a dead letter, and the others are applied."""

@@ -29,7 +29,7 @@ class CaseIndex(Protocol):
     def overview(self) -> Overview: ...
 
     def case(self, case_id: str) -> Case | None:
-        """Open or closed."""
+        """Open or closed, with its latest events."""
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
         """In order, reading little more than is taken. A case that moves meanwhile may be met twice or never."""

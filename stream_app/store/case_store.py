@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from stream_app.engine.step import Step
-from stream_app.process.case import Case
 
 
 class CaseStore(Protocol):
@@ -12,8 +11,8 @@ class CaseStore(Protocol):
     def clock(self) -> int:
         """The clock of the latest saved step; `NO_TIME` before the first tick."""
 
-    def load(self, case_ids: Sequence[str]) -> list[Case]:
-        """Those of the cases that exist, as they were last saved."""
+    def load(self, case_ids: Sequence[str]) -> list[bytes]:
+        """Those of the cases that exist, as they were last saved. To a store a case is only bytes."""
 
     def due(self, before: int, limit: int) -> list[str]:
         """Up to `limit` cases whose `due` is strictly before a time. Asking changes nothing."""

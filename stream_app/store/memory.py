@@ -4,22 +4,19 @@ from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
 
 from stream_app.engine.step import Step
-from stream_app.process.case import Case
 from stream_app.process.times import NO_TIME
 
 _SPARE_TIMERS = 1_000
 
 
 class MemoryStore:
-    """It keeps the very objects that it is given, not copies."""
-
     def __init__(self) -> None:
         self.clock = NO_TIME
-        self.cases: dict[str, Case] = {}
+        self.cases: dict[str, bytes] = {}
         self._due: dict[str, int] = {}
         self._timers: list[tuple[int, str]] = []  # a heap; an entry counts while `_due` agrees
 
-    def load(self, case_ids: Sequence[str]) -> list[Case]:
+    def load(self, case_ids: Sequence[str]) -> list[bytes]:
         return [self.cases[case_id] for case_id in case_ids if case_id in self.cases]
 
     def due(self, before: int, limit: int) -> list[str]:
@@ -37,11 +34,12 @@ class MemoryStore:
         for case_id in step.deleted:
             self.cases.pop(case_id, None)
             self._due.pop(case_id, None)
-        for case in step.changed:
-            self.cases[case.id] = case
-            if self._due.get(case.id) != case.due:
-                self._due[case.id] = case.due
-                heappush(self._timers, (case.due, case.id))
+        case_ids = step.changed.ids
+        self.cases.update(zip(case_ids, step.changed.values, strict=True))
+        for timer in zip(step.changed.rows["due"].tolist(), case_ids, strict=True):
+            if self._due.get(timer[1]) != timer[0]:
+                self._due[timer[1]] = timer[0]
+                heappush(self._timers, timer)
         if len(self._timers) > 4 * len(self._due) + _SPARE_TIMERS:
             self._timers = [(due, case_id) for case_id, due in self._due.items()]
             heapify(self._timers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from stream_app.cases.reading import read_case, read_cases
 from stream_app.engine.step import census
 from stream_app.process.case import Case
 from stream_app.store.case_index import Overview, Place
@@ -14,19 +15,20 @@ class MemoryIndex:
         self._store = store
 
     def overview(self) -> Overview:
-        return Overview(
-            census(case.outlook for case in self._store.cases.values()), [self._store.clock], "replay"
-        )
+        return Overview(census(case.outlook for case in self._cases()), [self._store.clock], "replay")
 
     def case(self, case_id: str) -> Case | None:
-        return self._store.cases.get(case_id)
+        return next(map(read_case, self._store.load([case_id])), None)
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
         return (place for place in self.snapshot(ranks) if after is None or place > after)
 
     def snapshot(self, ranks: range) -> Iterator[Place]:
-        ranked = ((rank(case), case.id) for case in self._store.cases.values())
-        return iter(sorted(Place(at, case_id) for at, case_id in ranked if at is not None and at in ranks))
+        places = (Place(rank(case), case.id) for case in self._cases())
+        return iter(sorted(place for place in places if place.rank in ranks))
 
     def load(self, places: Sequence[Place]) -> list[Case]:
-        return self._store.load([place.case_id for place in places])
+        return read_cases(self._store.load([place.case_id for place in places]))
+
+    def _cases(self) -> list[Case]:
+        return read_cases(list(self._store.cases.values()))

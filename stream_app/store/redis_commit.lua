@@ -28,7 +28,7 @@ for index, id in ipairs(ids) do
   fields[2 * index - 1], fields[2 * index] = id, string.sub(packed_cases, start, start + sizes[index] - 1)
   timers[2 * index - 1], timers[2 * index] = string.format('%d', due_times[index]), id
   start = start + sizes[index]
-  if case_ranks[index] then
+  if case_ranks[index] >= 0 then
     table.insert(ranked, string.format('%d', case_ranks[index]))
     table.insert(ranked, id)
   else

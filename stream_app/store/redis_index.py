@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from stream_app.cases.reading import read_case, read_cases
 from stream_app.errors import ServiceError
 from stream_app.process.case import Case
 from stream_app.store.case_index import Overview, Place
@@ -17,7 +18,6 @@ from stream_app.store.redis_layout import (
     Checkpoint,
     Layout,
     Part,
-    decode_case,
     decode_census,
     partition_key,
     read_layout,
@@ -42,7 +42,7 @@ class RedisIndex:
 
     def case(self, case_id: str) -> Case | None:
         found = filter(None, self._ask(self._partitions(), "HGET", "cases", _encoded(case_id)))
-        return next(map(decode_case, found), None)
+        return next(map(read_case, found), None)
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
         start = after if after and after.rank >= ranks.start else Place(ranks.start, "")
@@ -64,7 +64,7 @@ class RedisIndex:
             pipeline.hmget(partition_key(self._name, partition, "cases"), case_ids)
         with self._explained():
             answers = dict(zip(wanted, map(iter, pipeline.execute()), strict=True))
-        return [decode_case(stored) for place in places if (stored := next(answers[place.partition]))]
+        return read_cases([stored for place in places if (stored := next(answers[place.partition]))])
 
     def _walk(self, partition: int, after: Place, stop: int) -> Iterator[Place]:
         key, size = partition_key(self._name, partition, "ranks"), _FIRST_CHUNK

@@ -9,7 +9,7 @@ from redis import Redis
 
 from stream_app.engine.records import ClockKind
 from stream_app.engine.step import Census
-from stream_app.process.case import CASE_FORMAT, Case
+from stream_app.process.case import CASE_FORMAT
 from stream_app.process.times import NO_TIME
 
 STORE_FORMAT = 1
@@ -18,13 +18,11 @@ Part = Literal["checkpoint", "cases", "due", "ranks", "census"]
 """A partition's keys:
 
 - `checkpoint`: a `Checkpoint` as JSON.
-- `cases`: a hash from case id to the `Case` as MessagePack.
+- `cases`: a hash from case id to the case as `cases/packing.py` writes it.
 - `due`: case ids, scored by `Case.due`.
 - `ranks`: the ids of open cases, scored by `ranking.rank`.
 - `census`: a hash from "<standing>:<state>" to a number of open cases.
 """
-
-decode_case = msgspec.msgpack.Decoder(Case).decode
 
 
 def decode_census(stored: dict[bytes, bytes]) -> Census:

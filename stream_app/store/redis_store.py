@@ -11,9 +11,8 @@ from redis import Redis
 
 from stream_app.engine.step import Census, Step
 from stream_app.errors import ServiceError
-from stream_app.process.case import Case
-from stream_app.store.ranking import rank
-from stream_app.store.redis_layout import Checkpoint, Part, decode_case, decode_census, partition_key
+from stream_app.store.ranking import new_ranks
+from stream_app.store.redis_layout import Checkpoint, Part, decode_census, partition_key
 
 COMMIT_SCRIPT = files(__package__).joinpath("redis_commit.lua").read_text()
 
@@ -49,9 +48,9 @@ class RedisStore:
     def is_new(self) -> bool:
         return not self._seen
 
-    def load(self, case_ids: Sequence[str]) -> list[Case]:
+    def load(self, case_ids: Sequence[str]) -> list[bytes]:
         stored = self._read("HMGET", self._cases_key, *case_ids) if case_ids else ()
-        return list(map(decode_case, filter(None, stored)))
+        return list(filter(None, stored))
 
     def due(self, before: int, limit: int) -> list[str]:
         found = self._read("ZRANGEBYSCORE", self._due_key, "-inf", f"({before}", "LIMIT", 0, limit)
@@ -60,8 +59,8 @@ class RedisStore:
     def save(self, step: Step) -> None:
         checkpoint = Checkpoint(secrets.token_hex(8), step.clock, int(time.time() * 1000), self.position)
         replacement = msgspec.json.encode(checkpoint)
-        cases, census_change = list(map(_pack, step.changed)), step.census_change()
-        arguments = self._seen, replacement, b"".join(cases), _changes(step, cases, census_change)
+        census_change = step.census_change()
+        arguments = self._seen, replacement, step.changed.packed, _changes(step, census_change)
         started = time.perf_counter()
         if not self._commit(self._keys, arguments):
             raise StaleStoreError
@@ -80,14 +79,14 @@ class RedisStore:
         return answer
 
 
-def _changes(step: Step, cases: list[bytes], census_change: Census) -> bytes:
+def _changes(step: Step, census_change: Census) -> bytes:
     return _pack(
         [
             step.deleted,
-            [case.id for case in step.changed],
-            list(map(len, cases)),
-            [case.due for case in step.changed],
-            list(map(rank, step.changed)),
+            step.changed.ids,
+            step.changed.sizes.tolist(),
+            step.changed.rows["due"].tolist(),
+            new_ranks(step.changed.rows),
             {f"{standing}:{state}": change for (standing, state), change in census_change.items()},
         ]
     )

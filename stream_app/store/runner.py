@@ -1,12 +1,11 @@
 """Running the engine over one partition's store, with a cache of its cases."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
+from stream_app.cases.casebook import Casebook
 from stream_app.engine.engine import Engine
-from stream_app.engine.records import Record, Tick
+from stream_app.engine.records import Record
 from stream_app.engine.step import Step
-from stream_app.forecast.profile import Profile
 from stream_app.process.times import NO_TIME
 from stream_app.store.case_store import CaseStore
 
@@ -20,17 +19,23 @@ class Runner:
     def __init__(self, engine: Engine, store: CaseStore, cache_size: int = CACHED_CASES) -> None:
         self._engine, self._store = engine, store
         self.cache_size = cache_size
-        self.cache: dict[str, Profile] = {}
+        self._fold = engine.new_fold()
         self._swept = NO_TIME  # no stored case is due before this
 
+    @property
+    def cache(self) -> Casebook:
+        return self._fold.cases
+
     def step(self, records: Sequence[Record]) -> Step:
-        clock = max([self._store.clock, *[record.time for record in records if isinstance(record, Tick)]])
+        batch, cases = self._fold.batch(), self._fold.cases
+        batch.add(records)
+        clock = max(self._store.clock, batch.latest_tick)
         due = self._store.due(clock, MAX_DUE_CASES) if clock > self._swept else []
-        named = {record.case_id for record in records if not isinstance(record, Tick)}
-        if missing := named.union(due).difference(self.cache):
-            profile = self._engine.tracker.profiler.profile
-            self.cache.update({case.id: profile(case) for case in self._store.load(list(missing))})
-        step = self._engine.step(records, self.cache, self._store.clock, due)
+        batch.wake(due)
+        if unread := cases.ids.unread:
+            cases.load(self._store.load(unread))
+            cases.ids.unread = []
+        step = self._engine.step(cases, self._fold.take(batch, self._store.clock))
         step.more_due = len(due) == MAX_DUE_CASES
         return step
 
@@ -38,10 +43,9 @@ class Runner:
         self._store.save(step)
         if not step.more_due:
             self._swept = step.clock
-        if (excess := len(self.cache) - self.cache_size) > 0:
-            # The oldest go, with some room to spare: removing from a dict's front is best done in bulk.
-            for case_id in list(islice(self.cache, excess + self.cache_size // 8)):
-                del self.cache[case_id]
+        # Starting afresh costs each busy case one more read, and spares every event the bookkeeping.
+        if self.cache.outweighs(self.cache_size):
+            self._fold = self._engine.new_fold()
 
     def run(self, records: Sequence[Record]) -> Iterator[Step]:
         """Step and commit until nothing is due, for callers with nothing to do in between."""

@@ -12,7 +12,8 @@ from typing import Any
 from stream_app.engine.engine import Engine
 from stream_app.errors import ServiceError
 from stream_app.process.event import Event
-from stream_app.process.times import NO_TIME
+from stream_app.store.memory import MemoryStore
+from stream_app.store.runner import Runner
 from stream_app.streaming.cluster import client_id, group_of
 from stream_app.streaming.fetch import Fetch
 from stream_app.streaming.http_routes import http_routes
@@ -36,7 +37,7 @@ def run_worker(engine: Engine, settings: WorkerSettings) -> None:
 
 def _warm_up(engine: Engine) -> None:
     """Load the compiled code before any partition waits for it, and spare the collector what stays."""
-    engine.step([Event("case", "activity", int(time.time() * 1000))], {}, NO_TIME, [])
+    Runner(engine, MemoryStore()).step([Event("case", "activity", int(time.time() * 1000))])
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
 

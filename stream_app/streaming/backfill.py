@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from stream_app.engine.control import BACKFILL, backfill_value
+from stream_app.engine.open_cases import open_since
 from stream_app.engine.records import BadRecordError
 from stream_app.engine.wire import EventReader
 from stream_app.errors import InputError
 from stream_app.logs.event_log import EventLog
-from stream_app.process.case import Case
 from stream_app.process.definition import Process
 from stream_app.process.event import Event
-from stream_app.process.rules import Rules
+from stream_app.process.times import LATEST
 from stream_app.progress import note, task
 from stream_app.replay.stream import stretches
 from stream_app.streaming.cluster import client_id, open_cluster
@@ -47,16 +47,12 @@ def backfill(log: EventLog, process: Process, kafka: KafkaConnection, partitions
 
 def _open(log: EventLog, process: Process, now: int) -> dict[str, list[bytes]]:
     """The events of each case that the workers' own rules leave open."""
-    rules, histories = Rules(process), defaultdict[str, list[bytes]](list)
-    cases: dict[str, Case] = {}
-    for event, value in _events(log, process, now):
-        case = cases.get(event.case_id)
-        if case is None or (case.closed_at is not None and event.timestamp > rules.expiry(case)):
-            case = cases[event.case_id] = rules.open(event)
-            histories[event.case_id].clear()
-        rules.apply(case, event, event.timestamp)
-        histories[event.case_id].append(value)
-    return {case.id: histories[case.id] for case in cases.values() if case.closed_at is None}
+    events, histories = list(_events(log, process, now)), defaultdict[str, list[bytes]](list)
+    starts = open_since(process, [event for event, _ in events])
+    for event, value in events:
+        if event.timestamp >= starts.get(event.case_id, LATEST):
+            histories[event.case_id].append(value)
+    return histories
 
 
 def _events(log: EventLog, process: Process, now: int) -> Iterator[tuple[Event, bytes]]:

@@ -6,6 +6,7 @@ from redis import Redis
 
 from stream_app.engine.engine import Engine
 from stream_app.errors import ServiceError
+from stream_app.process.meaning import meaning
 from stream_app.store.redis_layout import Layout, read_layout, write_layout
 from stream_app.store.redis_store import RedisStore
 from stream_app.streaming.cluster import Cluster, Topic
@@ -14,7 +15,8 @@ _REBUILD = "stop the workers and run `casecast rebuild`"
 
 
 def layout_for(engine: Engine, events: Topic) -> Layout:
-    return Layout(topic_id=events.id, partitions=events.partitions, meaning=engine.tracker.rules.meaning())
+    settings = meaning(engine.model.process, engine.model.states.supplied)
+    return Layout(topic_id=events.id, partitions=events.partitions, meaning=settings)
 
 
 def check_layout(redis: Redis, engine: Engine, events: Topic) -> None:

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stream_app.engine.fold import Fold, Tracker
+from stream_app.engine.fold import Fold, Folded, Tracker
+from stream_app.engine.records import Record, Watch
 from stream_app.engine.wire import EventReader
 from stream_app.errors import InputError
-from stream_app.forecast.moments import TIMER, UNDECIDED, UNLISTED, Moments
-from stream_app.forecast.profile import Profile
+from stream_app.forecast.moments import STOPPED, TIMER, Moments
 from stream_app.forecast.state_index import StateIndex
 from stream_app.forecast.vocabulary import Vocabulary
 from stream_app.logs.event_log import EventLog
-from stream_app.process.case import Case
 from stream_app.process.definition import Process
 from stream_app.process.event import COMPLETE, Event
 from stream_app.process.process_file import amended
@@ -97,28 +96,21 @@ def collect_examples(
     end = int(log.events["timestamp"].to_numpy().max(initial=NO_TIME)) if until is None else until
     random = np.random.default_rng(seed)
     traces: dict[Trace, int] = {}
-    rows, owners, cases = [np.empty(0, tracker.row_type)], [np.empty(0, np.int32)], []
+    rows, owners, cases = [np.empty(0, tracker.row_type)], [np.empty(0, np.int32)], [np.empty(0, CASE_TYPE)]
     with task("Collecting examples", total=log.events.height) as advance:
         for histories in _histories(log, process):
-            profiles: dict[str, Profile] = {}
-            fold = Fold(tracker, profiles)
-            ends = []
-            for events in histories:
-                _follow(fold, events, end, probe_every)
-                if fold.rejected:
-                    raise InputError(f"{log.source}: case {events[0].case_id!r}: {fold.rejected[0][1]}")
-                trace = traces.setdefault(_trace(events, process), len(traces))
-                cases.append(_summary(profiles[events[0].case_id].case, tracker, trace))
-                ends.append(len(fold.subjects))
-            moments = fold.moments()
-            numbers = np.arange(len(cases) - len(ends), len(cases), dtype=np.int32)
+            fold = Fold(tracker)
+            folded = _follow(fold, histories, end, probe_every, log.source)
+            moments, first = folded.moments, sum(map(len, cases))
+            cases.append(_summaries(fold, folded))
+            cases[-1]["trace"] = [traces.setdefault(_trace(each, process), len(traces)) for each in histories]
             kept = (moments["trigger"] != TIMER) | (random.random(len(moments)) < timer_share)
             rows.append(moments.rows[kept])
-            owners.append(numbers.repeat(np.diff(ends, prepend=0))[kept])
+            owners.append((first + folded.subjects["case"][kept] - 1).astype(np.int32))
             advance(sum(map(len, histories)))
     all_moments = Moments(np.concatenate(rows), vocabulary)
     return Examples(
-        all_moments, np.concatenate(owners), np.array(cases, CASE_TYPE), list(traces), end, timer_share
+        all_moments, np.concatenate(owners), np.concatenate(cases), list(traces), end, timer_share
     )
 
 
@@ -133,17 +125,29 @@ def _histories(log: EventLog, process: Process) -> Iterator[list[list[Event]]]:
         yield [list(history) for _, history in groupby(map(read, values), attrgetter("case_id"))]
 
 
-def _follow(fold: Fold, events: list[Event], until: int, probe_every: int | None) -> None:
+def _follow(
+    fold: Fold, histories: list[list[Event]], until: int, probe_every: int | None, source: str
+) -> Folded:
+    records = [record for events in histories for record in _watched(events, until, probe_every)]
+    batch = fold.batch()
+    batch.add(records)
+    folded = fold.take(batch)
+    for place, error in folded.rejected:
+        raise InputError(f"{source}: case {cast(Event, records[place]).case_id!r}: {error}")
+    return folded
+
+
+def _watched(events: list[Event], until: int, probe_every: int | None) -> list[Record]:
     case_id = events[0].case_id
     if probe_every is None:
-        fold.take(events)
-    else:
-        for event, following in zip(events, [*(event.timestamp for event in events[1:]), until], strict=True):
-            fold.take([event])
-            for time in range(event.timestamp + -event.timestamp % probe_every, following, probe_every):
-                if not fold.probe(case_id, time):
-                    break
-    fold.wake(case_id, until)
+        return [*events, Watch(case_id, until, until, 0)]
+    records: list[Record] = []
+    for event, following in zip(events, [*(event.timestamp for event in events[1:]), until], strict=True):
+        records += (
+            event,
+            Watch(case_id, following, event.timestamp + -event.timestamp % probe_every, probe_every),
+        )
+    return records
 
 
 def _trace(events: list[Event], process: Process) -> Trace:
@@ -151,13 +155,15 @@ def _trace(events: list[Event], process: Process) -> Trace:
     return tuple([e.activity for e in events if e.lifecycle == COMPLETE and e.activity not in ignore])
 
 
-def _summary(case: Case, tracker: Tracker, trace: int) -> tuple[int, ...]:
-    deadline, allowed, late = NO_TIME, 0, UNKNOWN
-    if (clock := case.clock) and clock.deadline is not None:
-        deadline, allowed = clock.deadline, clock.allowed
-        if clock.overdue or clock.stopped or case.closed_at is not None:
-            late = clock.overdue
-    known = tracker.rules.known_outcome(case)
-    outcome = UNDECIDED if known is None else tracker.outcome_codes.get(known, UNLISTED)
-    ended = NO_TIME if case.closed_at is None else case.closed_at
-    return case.started, case.last, ended, case.seq, deadline, allowed, late, outcome, trace
+def _summaries(fold: Fold, folded: Folded) -> NDArray[np.void]:
+    """A new fold gives its cases the rows from 1, in the order of their first events."""
+    book = fold.cases.book()
+    rows = book.cases[1 : book.used.cases + 1]
+    latest, cases = folded.moments.rows[rows["latest_moment"]], np.zeros(len(rows), CASE_TYPE)
+    for name, column in (("ended", "closed_at"), ("events", "seq")):
+        cases[name] = latest[column]
+    for name in ("started", "last", "allowed", "outcome"):
+        cases[name] = latest[name]
+    cases["deadline"] = rows["clock"]["deadline"]
+    cases["late"] = np.where(latest["overdue"] | (latest["phase"] == STOPPED), latest["overdue"], UNKNOWN)
+    return cases

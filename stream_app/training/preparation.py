@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from stream_app.cases.sla import MARKS
 from stream_app.errors import InputError
 from stream_app.forecast.state_index import StateIndex
 from stream_app.logs.event_log import EventLog
 from stream_app.process.definition import Process
-from stream_app.process.sla import MARKS
 from stream_app.process.system_file import read_system
 from stream_app.process.times import NO_TIME
 from stream_app.training.censoring import with_likely_ends

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from stream_app.engine.messages import Range
 from stream_app.forecast.model import AlertType, Model
-from stream_app.process.case import AlertState, Basis, Case, Standing, Status, activity_key
+from stream_app.process.case import AlertState, Basis, Case, Standing, Status
 from stream_app.process.times import SECOND, to_datetime
 
 
@@ -19,8 +19,7 @@ class AlertView(Struct):
 
 class EventView(Struct):
     timestamp: datetime
-    activity: str | None
-    """None if neither the model nor the case's path knows its name."""
+    activity: str
     lifecycle: str
     worked_seconds: int | None
 
@@ -49,7 +48,6 @@ class CaseView(Struct):
     @classmethod
     def of(cls, case: Case, model: Model) -> Self:
         outlook, kinds = case.outlook, model.process.carried
-        assert outlook, "every stored case has been scored"
         alerts: dict[AlertType, AlertState | None] = {"sla": case.sla_alert, "outcome": case.outcome_alert}
         return cls(
             case_id=case.id,
@@ -66,7 +64,7 @@ class CaseView(Struct):
             remaining_seconds=Range(outlook.p10, outlook.p50, outlook.p90),
             expected_end=to_datetime(case.closed_at or case.as_of + outlook.p50 * SECOND),
             deadline=None if outlook.deadline is None else to_datetime(outlook.deadline),
-            paused=bool(case.clock and case.clock.halted_at is not None and case.closed_at is None),
+            paused=case.halted and case.closed_at is None,
             breach_probability=outlook.breach_probability,
             outcome=outlook.outcome,
             alerts=[AlertView(about, at.status, at.reasons) for about, at in alerts.items() if at],
@@ -99,11 +97,9 @@ class CaseView(Struct):
         return self.expected_end + timedelta(seconds=seconds - self.remaining_seconds.p50)
 
 
-def latest_events(case: Case, model: Model) -> list[EventView]:
+def latest_events(case: Case) -> list[EventView]:
     """Newest first."""
-    known = (*model.vocabulary.activities, *case.path.counts, *case.running, case.activity)
-    names = {activity_key(name): name for name in known}
     return [
-        EventView(to_datetime(time), names.get(key), lifecycle, round(worked) or None)
-        for time, key, worked, lifecycle in case.latest_events()
+        EventView(to_datetime(time), activity, lifecycle, round(worked) or None)
+        for time, activity, worked, lifecycle in case.latest_events
     ]

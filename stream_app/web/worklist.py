@@ -89,13 +89,13 @@ class Worklist:
     async def _case_page(self, request: web.Request) -> web.Response:
         async with self._share.turn():
             case = self._case(request.query.get("id", ""))
-            summary, events = Summary.of(self._index.overview()), latest_events(case, self._model)
+            summary, events = Summary.of(self._index.overview()), latest_events(case)
             return self._pages.respond("case.html", case=self._view(case), events=events, summary=summary)
 
     async def _case_json(self, request: web.Request) -> web.Response:
         async with self._share.turn():
             case = self._case(request.match_info["id"])
-            return _json(**msgspec.structs.asdict(self._view(case)), events=latest_events(case, self._model))
+            return _json(**msgspec.structs.asdict(self._view(case)), events=latest_events(case))
 
     async def _export(self, request: web.Request) -> web.StreamResponse:
         query, export = self._query(request), Export(self._model)

@@ -5,13 +5,12 @@ from itertools import pairwise
 from operator import attrgetter
 from random import Random
 
-import msgspec
 import pytest
 
+from stream_app.cases.reading import read_cases
 from stream_app.engine.engine import Engine
 from stream_app.engine.records import Forget, Tick
 from stream_app.engine.step import Score, census
-from stream_app.process.case import Case
 from stream_app.process.event import Event
 from stream_app.store import runner as runner_module
 from stream_app.store.memory import MemoryStore
@@ -36,11 +35,8 @@ ACTIVITIES = ["Open", "Work", "Work", "Wait", "Comment", "Resolve", "Refuse", "C
 SEEDS = range(25)
 
 
-class SerialisingStore(MemoryStore):
-    """Gives back only what survives being written down."""
-
-    def load(self, case_ids):
-        return msgspec.msgpack.decode(msgspec.msgpack.encode(super().load(case_ids)), type=list[Case])
+def read(engine, case, activity, time, **more):
+    return engine.reader.from_fields({"case_id": case, "activity": activity, "timestamp": time, **more})
 
 
 def random_records(random, careless):
@@ -56,7 +52,9 @@ def random_records(random, careless):
         case, activity = f"T-{random.randrange(8)}", random.choice(ACTIVITIES)
         lifecycle = random.choice(["complete", "complete", "start", "withdraw"])
         event_id = str(random.randrange(number + 1) if careless else number)
-        records.append(Event(case, activity, time, lifecycle, attributes, event_id))
+        records.append(
+            read(ENGINE, case, activity, time, lifecycle=lifecycle, attributes=attributes, event_id=event_id)
+        )
         if random.random() < 0.2:
             records.append(Tick(at(hour)))
         if careless and random.random() < 0.02:
@@ -65,7 +63,7 @@ def random_records(random, careless):
 
 
 def run(records, cuts=(), cache_size=100):
-    store = SerialisingStore()
+    store = MemoryStore()
     runner = Runner(ENGINE, store, cache_size)
     outputs, scores, counted = [], [], Counter()
     for start, stop in pairwise([0, *cuts, len(records)]):
@@ -73,7 +71,7 @@ def run(records, cuts=(), cache_size=100):
             outputs += [*step.predictions, *step.alerts]
             scores += step.scores
             counted.update(step.census_change())
-    assert counted == census(case.outlook for case in store.cases.values())
+    assert counted == census(case.outlook for case in read_cases(list(store.cases.values())))
     return sorted(outputs, key=attrgetter("id")), store.cases, Counter(scores)
 
 
@@ -112,9 +110,9 @@ def test_the_random_streams_reach_every_kind_of_output():
 
 
 def test_a_case_is_scored_once_against_its_first_forecast_and_first_warning():
-    runner = Runner(Engine(desk_model(sla={"within": "10h"})), MemoryStore())
+    engine = Engine(desk_model(sla={"within": "10h"}))
     history = [("Open", 0, 0), ("Work", 4, 0.9), ("Close", 12, 0.9), ("Work", 20, 0), ("Close", 21, 0)]
-    (step,) = runner.run(
-        [Event("T-1", name, at(hour), attributes={"risk": risk}) for name, hour, risk in history]
+    (step,) = Runner(engine, MemoryStore()).run(
+        [read(engine, "T-1", name, at(hour), attributes={"risk": risk}) for name, hour, risk in history]
     )
     assert step.scores == [Score(error_seconds=36_000, in_range=False, late=True, warning=0.6)]

@@ -12,11 +12,11 @@ from stream_app.forecast.state_index import StateIndex
 from stream_app.logs.read import read_log
 from stream_app.process.process_file import amended, read_process
 from stream_app.replay.stream import stretches
+from stream_app.store.memory import MemoryStore
 from stream_app.store.runner import Runner
 from stream_app.training.examples import collect_examples
 from stream_app.training.states import in_states
 from stream_app.training.train import train
-from tests.engine.test_invariance import SerialisingStore
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_every_prefix_of_a_real_log_has_the_same_features_in_training_and_stream
     learned = in_states(examples, model.states).moments.rows
 
     engine, streamed = Engine(model), defaultdict(list)
-    runner = Runner(engine, SerialisingStore(), cache_size=20)
+    runner = Runner(engine, MemoryStore(), cache_size=20)
     for stretch in stretches(log, model.process):
         for step in runner.run([*map(engine.reader.read, stretch.values), Tick(stretch.tick)]):
             for prediction, row in zip(step.predictions, step.moments.rows, strict=True):

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from stream_app.engine import control
 from stream_app.engine.records import Backfill, BadRecordError, Forget, Tick
@@ -13,16 +14,17 @@ from stream_app.process.process_file import parse_process
 from stream_app.process.times import HOUR
 from stream_app.replay.encoding import event_values
 
-PROCESS = parse_process(
-    {
-        "name": "desk",
-        "timezone": "Europe/Rome",
-        "log": {"case": "c", "activity": "a", "timestamp": "t"},
-        "attributes": {"categorical": ['prio"rity'], "numeric": ["amount"]},
+
+def desk(category):
+    log = {"case": "c", "activity": "a", "timestamp": "t"}
+    sections = {
+        "attributes": {"categorical": [category], "numeric": ["amount"]},
         "sla": {"deadline_attribute": "due"},
     }
-)
-READER = EventReader(PROCESS)
+    return parse_process({"name": "desk", "timezone": "Europe/Rome", "log": log, **sections})
+
+
+READER = EventReader(desk("priority"))
 TIME = 1_709_285_400_000
 PLAIN = {"case_id": "7", "activity": "3", "timestamp": "2024-03-01T09:30:00Z"}
 
@@ -57,14 +59,14 @@ def test_spellings_of_one_event(changes):
 @pytest.mark.parametrize(
     ("given_attributes", "expected"),
     [
-        ({'prio"rity': 1, "amount": "12.5", "secret": "x"}, {'prio"rity': "1", "amount": 12.5}),
-        ({'prio"rity': True, "amount": True}, {'prio"rity': "true", "amount": 1.0}),
-        ({'prio"rity': "", "amount": ""}, {}),
-        ({"due": "2024-03-01T09:30:00Z", "secret": {"a": 1}}, {"due": TIME}),
+        ({"priority": 1, "amount": "12.5", "secret": "x"}, ("1", 12.5, None)),
+        ({"priority": True, "amount": True}, ("true", 1.0, None)),
+        ({"priority": "", "amount": ""}, (None, None, None)),
+        ({"due": "2024-03-01T09:30:00Z", "secret": {"a": 1}}, (None, None, TIME)),
     ],
 )
 def test_only_listed_attributes_are_kept_and_each_in_its_kind(given_attributes, expected):
-    assert READER.read(value(attributes=given_attributes)).attributes == expected
+    assert astuple(READER.read(value(attributes=given_attributes)).attributes) == expected
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_only_listed_attributes_are_kept_and_each_in_its_kind(given_attributes, 
         (value(attributes={"amount": "much"}), "bad_field"),
         (value(attributes={"amount": "NaN"}), "bad_field"),
         (value(attributes={"amount": 1e300}), "bad_field"),
-        (value(attributes={'prio"rity': "x" * 1025}), "bad_field"),
+        (value(attributes={"priority": "x" * 1025}), "bad_field"),
         (value(timestamp="yesterday"), "bad_time"),
         (value(timestamp="01/02/2024"), "bad_time"),
         (value(timestamp=True), "bad_time"),
@@ -110,7 +112,7 @@ def test_a_bad_record_is_refused_with_its_reason(record, reason):
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["amount", "due", 'prio"rity']), inner)
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["amount", "due", "priority"]), inner)
     ),
     max_leaves=3,
 )
@@ -134,10 +136,11 @@ def test_any_record_is_an_event_or_a_dead_letter(record):
 TEXT = st.text(min_size=1).filter(lambda text: text == text.strip())
 
 
+@pytest.mark.parametrize("name", ["priority", 'prio"rity\\'])
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(TEXT, TEXT, st.integers(-(10**12), 4 * 10**12), st.none() | TEXT, st.none() | st.floats(-1e30, 1e30))
-def test_a_replayed_event_reads_back_as_it_was(case_id, activity, time, priority, amount):
-    attributes = {'prio"rity': priority, "amount": amount, "due": time}
+def test_a_replayed_event_reads_back_as_it_was(name, case_id, activity, time, priority, amount):
+    attributes = {name: priority, "amount": amount, "due": time}
     row = {
         "case_id": case_id,
         "activity": activity,
@@ -146,10 +149,10 @@ def test_a_replayed_event_reads_back_as_it_was(case_id, activity, time, priority
         "case_end": True,
     }
     row |= {f"@{name}": given_value for name, given_value in attributes.items()}
-    frame = pl.DataFrame([row], schema_overrides={'@prio"rity': pl.String, "@amount": pl.Float64})
-    present = {name: given_value for name, given_value in attributes.items() if given_value is not None}
-    expected = Event(case_id, activity, time, "start", present, case_end=True)
-    assert [READER.read(each) for each in event_values(frame, PROCESS)] == [expected]
+    frame = pl.DataFrame([row], schema_overrides={f"@{name}": pl.String, "@amount": pl.Float64})
+    [event] = map(EventReader(desk(name)).read, event_values(frame, desk(name)))
+    assert event == Event(case_id, activity, time, "start", event.attributes, case_end=True)
+    assert astuple(event.attributes) == (priority, amount, time)
 
 
 def test_control_records_read_back():

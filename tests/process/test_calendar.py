@@ -6,12 +6,31 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream_app.process.calendar import WorkingCalendar
+from stream_app.cases import working_time
+from stream_app.cases.kernels import kernel
+from stream_app.cases.working_time import Shifts, shifts_of
 from stream_app.process.local_time import local_millis
+from stream_app.process.process_file import parse_process
 from stream_app.process.times import DAY, HOUR, MINUTE, to_datetime, to_millis
 
 ROME = ZoneInfo("Europe/Rome")
 HALF_HOUR = 30 * MINUTE
+
+
+def shifts(days, hours, holidays):
+    sla = {"within": "1d", "calendar": {"days": days, "hours": hours, "holidays": holidays}}
+    log = {"case": "case", "activity": "activity", "timestamp": "time"}
+    return shifts_of(parse_process({"name": "desk", "timezone": ROME.key, "log": log, "sla": sla}))
+
+
+@kernel
+def after(shifts: Shifts, start: int, amount: int) -> int:
+    return working_time.after(shifts, start, amount)
+
+
+@kernel
+def between(shifts: Shifts, start: int, end: int) -> int:
+    return working_time.between(shifts, start, end)
 
 
 def rome(text):
@@ -42,7 +61,7 @@ def rome(text):
     ],
 )
 def test_deadlines(days, hours, holidays, start, amount, expected):
-    assert WorkingCalendar(days, hours, holidays, ROME).after(rome(start), amount * HOUR) == rome(expected)
+    assert after(shifts(days, hours, holidays), rome(start), amount * HOUR) == rome(expected)
 
 
 def near_a_clock_change(days):
@@ -50,7 +69,7 @@ def near_a_clock_change(days):
     return st.tuples(starts, st.integers(0, 48 * days)).map(lambda pair: pair[0] + pair[1] * HALF_HOUR)
 
 
-SHARED = WorkingCalendar("fri-mon", "01:00-04:30,09:00-17:00", [], ROME)
+SHARED = shifts("fri-mon", "01:00-04:30,09:00-17:00", [])
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -59,14 +78,14 @@ def test_working_time_equals_counting_half_hours_on_the_wall_clock(start, length
     end = start + length * HALF_HOUR
     wall_times = [to_datetime(instant).astimezone(ROME) for instant in range(start, end, HALF_HOUR)]
     hours = [time.hour + time.minute / 60 for time in wall_times if time.weekday() in (4, 5, 6, 0)]
-    assert SHARED.between(start, end) == HALF_HOUR * sum(1 <= hour < 4.5 or 9 <= hour < 17 for hour in hours)
+    assert between(SHARED, start, end) == HALF_HOUR * sum(1 <= hour < 4.5 or 9 <= hour < 17 for hour in hours)
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(near_a_clock_change(days=9), st.integers(1, 900 * DAY))
 def test_a_deadline_is_the_first_instant_with_enough_time_worked(start, amount):
-    deadline = SHARED.after(start, amount)
-    assert (SHARED.between(start, deadline), SHARED.between(start, deadline - 1)) == (amount, amount - 1)
+    deadline = after(SHARED, start, amount)
+    assert (between(SHARED, start, deadline), between(SHARED, start, deadline - 1)) == (amount, amount - 1)
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Europe/Rome", "Australia/Lord_Howe", "America/Sao_Paulo"])

@@ -1,11 +1,11 @@
 """One contract for the memory store and the Redis store."""
 
-import copy
 from collections import Counter
 from random import Random
 
 import pytest
 
+from stream_app.cases.reading import read_cases
 from stream_app.engine.engine import Engine
 from stream_app.engine.messages import json_lines
 from stream_app.engine.records import Forget, Tick
@@ -73,13 +73,13 @@ def test_a_new_store_is_empty(store):
 def test_cases_come_back_as_they_were_saved(store, engine):
     ids = ["a", "checkpoint", "é\x00\n", "1e5", "x" * 512]
     [step] = saved(engine, store, [*opening(*ids), Tick(_START)])
-    assert store.load(["unknown", *ids]) == copy.deepcopy(step.changed)
+    assert store.load(["unknown", *ids]) == step.changed.values
     assert store.clock == _START
 
 
 def test_due_is_strictly_before_and_limited_and_changes_nothing(store, engine):
     saved(engine, store, opening("b", time=_START + 1) + opening("a") + opening("c", time=_START + 2))
-    [first] = store.load(["a"])
+    [first] = read_cases(store.load(["a"]))
     assert store.due(first.due, 10) == []
     assert store.due(first.due + 1, 10) == ["a"]
     assert store.due(first.due + DAY, 2) == store.due(first.due + DAY, 2) == ["a", "b"]
@@ -95,7 +95,7 @@ def test_a_case_has_only_its_latest_timer(store, engine):
 def test_a_deleted_case_takes_its_timer_with_it(store, engine):
     saved(engine, store, opening("a", "b"))
     saved(engine, store, [Forget("a")])
-    assert [case.id for case in store.load(["a", "b"])] == store.due(2**52, 10) == ["b"]
+    assert [case.id for case in read_cases(store.load(["a", "b"]))] == store.due(2**52, 10) == ["b"]
 
 
 def test_a_step_of_more_cases_than_lua_can_pass_at_once(store, engine):
@@ -121,7 +121,7 @@ def test_redis_indexes_follow_the_cases_until_none_is_left(client, name, engine,
     for records in history:
         store = RedisStore(client, name, 0)
         saved(engine, store, [*records, Forget(random.choice(records[:-1]).case_id)][random.randrange(2) :])
-        cases = store.load([case_id.decode() for case_id in client.hkeys(partition_key(name, 0, "cases"))])
+        cases = read_cases(client.hvals(partition_key(name, 0, "cases")))
         ranks = client.zrange(partition_key(name, 0, "ranks"), 0, -1, withscores=True)
         assert dict(ranks) == {case.id.encode(): rank(case) for case in cases if case.closed_at is None}
         assert store.census == RedisStore(client, name, 0).census == census(case.outlook for case in cases)

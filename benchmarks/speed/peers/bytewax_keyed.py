@@ -1,11 +1,11 @@
 """Bytewax, keyed by case as its guide teaches. A tick has no case, so it reaches none."""
 
 import bytewax.operators as op
+from benchmarks.speed.peers.single_case import SingleCase
 from bytewax.connectors.kafka import KafkaSinkMessage, KafkaSourceMessage
 
 from benchmarks.speed.peers.bytewax_flow import messages_of, run_between_topics
 from benchmarks.speed.peers.job import Job
-from benchmarks.speed.peers.single_case import SingleCase
 
 job = Job()
 single = SingleCase(job.engine)

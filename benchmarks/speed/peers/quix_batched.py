@@ -63,7 +63,9 @@ class Forecasts(BaseSink):
         return Snapshot(clock, {key[len(_CASE) + 1 :].decode(): stored for key, stored in items})
 
     def _transaction(self, partition: int) -> PartitionTransaction:
-        return self._frame.processing_context.checkpoint.get_store_transaction(self._frame.stream_id, partition)
+        return self._frame.processing_context.checkpoint.get_store_transaction(
+            self._frame.stream_id, partition
+        )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Quix Streams with state per case, as its guide teaches. A tick has no case, so it reaches none."""
 
+from benchmarks.speed.peers.single_case import SingleCase
 from quixstreams import State
 
 from benchmarks.speed.peers.job import Job
 from benchmarks.speed.peers.quix_app import application
-from benchmarks.speed.peers.single_case import SingleCase
 
 job = Job()
 single = SingleCase(job.engine)

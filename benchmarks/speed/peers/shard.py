@@ -3,12 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
-
 from stream_app.engine.engine import Engine
 from stream_app.engine.records import Record
 from stream_app.engine.step import Step
-from stream_app.process.case import Case
 from stream_app.store.memory import MemoryStore
 from stream_app.store.runner import Runner
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from numpy.typing import NDArray
 
+from stream_app.cases.sla import MARKS
 from stream_app.forecast.clock import share_used
 from stream_app.forecast.model import Model
 from stream_app.forecast.moments import RUNNING
 from stream_app.forecast.predictors import Floats
-from stream_app.process.sla import MARKS
 from stream_app.process.times import DAY, NO_TIME, SECOND, to_millis
 from stream_app.replay.embedded import replay_steps
 from stream_app.training.evaluation.exam import Exam

@@ -1,0 +1,63 @@
+"""Compiling the functions that work on rows. Their annotations are their signatures."""
+
+from collections.abc import Callable
+from functools import cache
+from inspect import get_annotations
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
+
+import numpy as np
+from numba import from_dtype, njit, types
+from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest
+
+from stream_app.cases.rows import Row, Table
+from stream_app.forecast.compiled import compiled
+
+F = TypeVar("F", bound=Callable[..., object])
+
+Bytes = Annotated[NDArray[np.uint8], types.uint8[::1]]
+FixedBytes = Annotated[NDArray[np.uint8], types.Array(types.uint8, 1, "C", readonly=True)]
+Integers = Annotated[NDArray[np.int64], types.int64[::1]]
+IntegerMatrix = Annotated[NDArray[np.int64], types.int64[:, ::1]]
+Flags = Annotated[NDArray[np.bool_], types.boolean[:]]
+Floats = Annotated[NDArray[np.float64], types.float64[:]]
+FloatMatrix = Annotated[NDArray[np.float64], types.float64[:, :]]
+
+# Nothing here allocates, so numba need not count references, which would cost more than the work itself.
+_NO_ALLOCATION: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+_SOURCES = ("process", "cases", "engine", "forecast/moments.py", "forecast/vocabulary.py")
+
+
+def kernel(function: F) -> F:
+    """Called from Python. It is compiled on import, once per installation."""
+    # numba's cache would not notice a change to a function or constant of another file.
+    function.__qualname__ += f"_{_fingerprint()}"
+    hints = get_annotations(function)
+    signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+    return compiled(signature, **_NO_ALLOCATION)(function)
+
+
+def step(function: F) -> F:
+    """Called from a kernel, or from another step."""
+    compile_it: Any = njit(error_model="numpy", no_cpython_wrapper=True, **_NO_ALLOCATION)
+    return cast(F, compile_it(function))
+
+
+def _numba_type(hint: Any) -> Any:
+    if hint is int:
+        return types.int64
+    if get_origin(hint) is Annotated:
+        return get_args(hint)[1]
+    if get_origin(hint) is Table:
+        return _numba_type(get_args(hint)[0])[::1]
+    if issubclass(hint, Row):
+        return from_dtype(hint.dtype)
+    return types.BaseTuple.from_types([_numba_type(field) for field in get_annotations(hint).values()], hint)
+
+
+@cache
+def _fingerprint() -> str:
+    places = [Path(__file__).parents[1] / source for source in _SOURCES]
+    files = [file for place in places for file in (sorted(place.glob("*.py")) or [place])]
+    return xxh3_64_hexdigest(b"".join(map(Path.read_bytes, files)))[:8]
