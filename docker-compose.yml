@@ -26,7 +26,6 @@ x-casecast: &casecast
       target: /model
       read_only: true
       bind: { create_host_path: false }
-    - compiled:/var/cache/casecast
 
 x-checks: &checks
   interval: 10s
@@ -37,7 +36,7 @@ services:
   worker:
     <<: *casecast
     # The last --clock counts.
-    command: worker --clock replay ${CASECAST_MODEL:+--clock ${CASECAST_CLOCK:-live}}
+    command: casecast worker --clock replay ${CASECAST_MODEL:+--clock ${CASECAST_CLOCK:-live}}
     deploy:
       replicas: 2
     depends_on:
@@ -47,7 +46,7 @@ services:
   # Apart from the workers, which cannot share a published port. Its log gives the link.
   worklist:
     <<: *casecast
-    command: worklist
+    command: casecast worklist
     ports: ["127.0.0.1:6066:6066"]
     depends_on:
       redis: { condition: service_healthy }
@@ -55,8 +54,9 @@ services:
   # A year of invoices that the bundle has not seen, at two hours a second.
   replay:
     <<: *casecast
-    entrypoint: [sh, -ec]
     command:
+      - sh
+      - -ec
       - |
         if [ "$$OWN_BUNDLE" ]; then echo "CASECAST_MODEL is set, so the sample is not replayed"; exit; fi
         casecast sample --cases 20000 --seed 1 > /tmp/invoices.csv
@@ -145,7 +145,6 @@ services:
     depends_on: [prometheus]
 
 volumes:
-  compiled:
   grafana:
   kafka:
   prometheus:

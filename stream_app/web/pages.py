@@ -34,6 +34,8 @@ class Pages:
         )
         self._environment.globals |= {"model": model, "process": model.process, "timeline": Timeline.of}
         self._environment.filters |= {
+            # A replay's events, and those of a producer whose clock is fast, can lie just ahead of now.
+            "ago": lambda time, now: _relative(min(time, now), now),
             "count": "{:,}".format,
             "chance": _chance,
             "instant": to_datetime,
