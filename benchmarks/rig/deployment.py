@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
-from confluent_kafka import Consumer, KafkaException, Message, Producer, TopicPartition
+from confluent_kafka import OFFSET_END, Consumer, KafkaException, Message, Producer, TopicPartition
 from redis import Redis
 
 from benchmarks.rig.waiting import until
@@ -85,10 +85,11 @@ class Deployment:
 
         def ask() -> list[int] | None:
             try:
-                places = [TopicPartition(topic, partition) for partition in self.partitions]
-                return [self._watcher.get_watermark_offsets(place, timeout=5)[1] for place in places]
+                places = [TopicPartition(topic, partition, OFFSET_END) for partition in self.partitions]
+                found = self._watcher.offsets_for_times(places, timeout=5)
             except KafkaException:  # a broker that has just started has no leaders yet
                 return None
+            return None if any(place.error for place in found) else [place.offset for place in found]
 
         return until(ask, f"the offsets of {topic}")
 
@@ -110,11 +111,11 @@ class Deployment:
         ends = self.flushed()
         until(lambda: self.has_saved(ends), "the workers to catch up", seconds)
 
-    def records(self, role: str, partition: int) -> Iterator[Message]:
-        """All that a partition holds now."""
-        end, reached = self.ends(role)[partition], 0
+    def records(self, role: str, partition: int, start: int = 0) -> Iterator[Message]:
+        """All that a partition holds now, from an offset on."""
+        end, reached = self.ends(role)[partition], start
         with closing(self._consumer()) as consumer:
-            consumer.assign([TopicPartition(self.model.process.topic(role), partition, 0)])
+            consumer.assign([TopicPartition(self.model.process.topic(role), partition, start)])
             while reached < end:
                 wanted = min(10_000, end - reached)
                 for record in until(lambda n=wanted: consumer.consume(n, 1), f"the {role}", pause=0):
