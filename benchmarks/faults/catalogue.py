@@ -69,10 +69,10 @@ def _broker_down(stage: Stage) -> None:
 def _hang(server: Server, stage: Stage) -> None:
     """Requests time out, and then take effect after all."""
     stage.surge()
-    logged = [len(worker.log.read_text()) for worker in stage.workers]
+    logged = [len(worker.output) for worker in stage.workers]
 
     def one_gave_up() -> bool:
-        news = (worker.log.read_text()[start:] for worker, start in zip(stage.workers, logged, strict=True))
+        news = (worker.output[start:] for worker, start in zip(stage.workers, logged, strict=True))
         return any("trying again" in lines for lines in news)
 
     server.process.send_signal(SIGSTOP)

@@ -1,12 +1,7 @@
-"""`casecast` with traps around its commit steps, so that the product needs no hooks for tests.
-
-python -m benchmarks.faults.launcher TRAPS checked|unchecked worker ...
-"""
+"""`casecast` with traps around its commit steps, so that the product needs no hooks for tests."""
 
 import os
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from benchmarks.faults.traps import Place, Traps
@@ -86,9 +81,8 @@ def disable_version_check() -> None:
         _around(RedisStore, name)(heedless)
 
 
-if __name__ == "__main__":
-    folder, versions = sys.argv.pop(1), sys.argv.pop(1)
-    if versions == "unchecked":
+def launch(traps: Traps, checks_versions: bool) -> None:
+    if not checks_versions:
         disable_version_check()
-    lay(Traps(Path(folder)))
+    lay(traps)
     main()

@@ -1,13 +1,13 @@
 """Servers, workers and traffic for the faults to act on."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from random import Random
 from signal import Signals
 from typing import TypeVar
 
+from benchmarks.faults.launcher import launch
 from benchmarks.faults.producer import CarelessProducer
 from benchmarks.faults.traps import Place, Traps
 from benchmarks.rig.deployment import Deployment
@@ -37,17 +37,16 @@ class Stage:
 
     def __post_init__(self) -> None:
         self.workers = self.deployment.workers
-        self._traps = Traps(Path(self.deployment.folder / "traps"))
+        self._traps = Traps(self.deployment.folder / "traps")
         self._started = 0
 
     def start_worker(self) -> WorkerProcess:
         """Small caches keep reads from Redis busy; a large one holds stale cases for longest."""
         self._started += 1
-        versions = "checked" if self.checks_versions else "unchecked"
         return self.deployment.start_worker(
             *("--clock", self.clock, "--session-timeout", "3s"),
             *("--cached-cases", str(_CACHE_SIZES[self._started % len(_CACHE_SIZES)])),
-            program=[sys.executable, "-m", "benchmarks.faults.launcher", str(self._traps.folder), versions],
+            program=partial(launch, self._traps, self.checks_versions),
         )
 
     def surge(self) -> None:

@@ -9,6 +9,7 @@ from typing import Self
 from confluent_kafka import OFFSET_END, Consumer, KafkaException, Message, Producer, TopicPartition
 from redis import Redis
 
+from benchmarks.rig.children import Program
 from benchmarks.rig.waiting import until
 from benchmarks.rig.workers import CASECAST, WorkerProcess
 from stream_app.engine.control import HEADER, TICK, tick_value
@@ -52,8 +53,8 @@ class Deployment:
             worker.kill()
         self._watcher.close()
 
-    def start_worker(self, *options: str, program: Sequence[str] = CASECAST) -> WorkerProcess:
-        self.workers.append(WorkerProcess([*program, "worker", *self._options, *options], self.folder))
+    def start_worker(self, *options: str, program: Program = CASECAST) -> WorkerProcess:
+        self.workers.append(WorkerProcess(program, ["worker", *self._options, *options], self.folder))
         return self.workers[-1]
 
     def is_ready(self) -> bool:

@@ -1,32 +1,29 @@
 """One process on real servers, driven as a user would: by the command and an independent client."""
 
 import json
-import os
 import re
 import signal
-import subprocess
 import sys
-import time
-import urllib.error
-import urllib.request
 from pathlib import Path
+from tempfile import mkdtemp
+from types import SimpleNamespace
 
 import confluent_kafka
 import redis
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient
 
-from deploy.services import free_port
+from benchmarks.rig import waiting
+from benchmarks.rig.children import Streams, start
+from benchmarks.rig.workers import WorkerProcess
+from stream_app.cli.main import main
 
-CASECAST = str(Path(sys.executable).with_name("casecast"))
+INSTALLED = [str(Path(sys.executable).with_name("casecast"))]
+"""As a stack's `program`: the command itself, where by default its function is forked, which is quicker."""
 
 
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return result
+def until(condition, seconds=90):
+    return waiting.until(condition, "the test's condition", seconds)
 
 
 def by_id(messages):
@@ -37,29 +34,9 @@ def by_id(messages):
     return distinct
 
 
-class Worker:
-    def __init__(self, command, environment, folder):
-        self.port = free_port()
-        self._log = folder / f"worker-{self.port}.log"
-        with self._log.open("w") as log:
-            command = [*command, "--http", f"127.0.0.1:{self.port}"]
-            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-
-    @property
-    def output(self):
-        return self._log.read_text()
-
-    def status(self, path):
-        try:
-            return urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", timeout=10).status
-        except urllib.error.HTTPError as error:
-            return error.code
-        except OSError:
-            return None
-
+class Worker(WorkerProcess):
     def ready(self):
-        until(lambda: self.process.poll() is not None or self.status("/readyz") == 200)
-        assert self.process.poll() is None, self.output
+        until(self.is_ready)
         return self
 
     @property
@@ -73,10 +50,6 @@ class Worker:
     def thaw(self):
         self.process.send_signal(signal.SIGCONT)
 
-    def stop(self):
-        self.process.terminate()
-        assert self.process.wait(10) == 0, self.output
-
     def refusal(self):
         """The last line of a worker that stops by itself."""
         assert self.process.wait(60) in (1, 2), self.output
@@ -86,13 +59,8 @@ class Worker:
 
 class Stack:
     def __init__(self, name, broker, redis_url, model, folder):
-        self.name, self.broker, self.redis_url, self.model, self.folder = (
-            name,
-            broker,
-            redis_url,
-            model,
-            folder,
-        )
+        self.name, self.broker, self.redis_url = name, broker, redis_url
+        self.model, self.folder, self.program = model, folder, main
         self.environment = {"CASECAST_BROKER": broker, "CASECAST_REDIS": redis_url}
         self._client = {"bootstrap.servers": broker, "log_level": 0}
         self.admin = AdminClient(self._client)
@@ -105,21 +73,22 @@ class Stack:
 
     def close(self):
         for worker in self._workers:
-            worker.process.kill()
-            worker.process.wait()
+            worker.kill()
             print(worker.output)
         self._consumer.close()
 
-    def run(self, *arguments, status=0, stdin=None):
-        result = subprocess.run(
-            self._command(arguments), env=self._environment(), input=stdin, capture_output=True, text=True
-        )
-        assert result.returncode == status, result.stderr
+    def run(self, *arguments, status=0, stdin=""):
+        folder = Path(mkdtemp(dir=self.folder))
+        streams = Streams(folder / "out", folder / "err", folder / "in")
+        streams.stdin.write_text(stdin)
+        ended = self.spawn(*arguments, streams=streams).wait()
+        result = SimpleNamespace(stdout=streams.stdout.read_text(), stderr=streams.stderr.read_text())
+        assert ended == status, result.stderr
         assert "Traceback" not in result.stderr
         return result
 
-    def spawn(self, *arguments, **streams):
-        return subprocess.Popen(self._command(arguments), env=self._environment(), **streams)
+    def spawn(self, *arguments, streams):
+        return start(self.program, self._arguments(arguments), streams, self.environment)
 
     def embedded(self, log):
         """The embedded replay's predictions and alerts, by id."""
@@ -137,8 +106,8 @@ class Stack:
         return {key: readers[self.redis.type(key)](key) for key in self.redis.keys(f"casecast:{self.name}:*")}
 
     def worker(self, *options):
-        command = self._command(["worker", "--session-timeout", "3s", *options])
-        self._workers.append(Worker(command, self._environment(), self.folder))
+        arguments = self._arguments(["worker", "--session-timeout", "3s", *options])
+        self._workers.append(Worker(self.program, arguments, self.folder, self.environment))
         return self._workers[-1]
 
     def producer(self, **settings):
@@ -184,9 +153,5 @@ class Stack:
         while batch := self._consumer.consume(100_000, 0.05):
             yield from batch
 
-    def _command(self, arguments):
-        return [CASECAST, *map(str, arguments), "--model", str(self.model), "--name", self.name]
-
-    def _environment(self):
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("CASECAST_")}
-        return inherited | self.environment
+    def _arguments(self, arguments):
+        return [*map(str, arguments), "--model", str(self.model), "--name", self.name]

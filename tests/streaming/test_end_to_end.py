@@ -15,7 +15,7 @@ from stream_app.replay.embedded import replay_steps
 from stream_app.streaming.kafka_connection import KafkaConnection
 from stream_app.streaming.replay_sender import send_replay
 from stream_app.training.train import train
-from tests.streaming.stack import until
+from tests.streaming.stack import INSTALLED, until
 
 
 def test_two_workers_and_a_kill_give_the_embedded_replay_of_bpic2012(stack, data, program, tmp_path):
@@ -67,7 +67,7 @@ def _with_truth(predictions):
 
 
 def test_kcat_produces_events_and_reads_predictions(stack, program):
-    case_id = "INV-1"
+    case_id, stack.program = "INV-1", INSTALLED
     kcat = [program("kcat"), "-q", "-b", stack.broker]
     stack.worker().ready()
     event = {"case_id": case_id, "activity": "Receive invoice", "timestamp": "2024-03-01T10:30:00+01:00"}

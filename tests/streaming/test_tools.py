@@ -3,13 +3,14 @@
 import json
 import os
 import pty
-import subprocess
 import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import polars as pl
 
+from benchmarks.rig.children import Streams
 from stream_app.logs.read import read_log
 from stream_app.logs.sample import sample_process
 from stream_app.process.process_file import amended
@@ -82,11 +83,13 @@ def test_dead_letters_are_corrected_and_sent_again(stack):
     ]
 
     screen, terminal = pty.openpty()
-    with stack.spawn("tail", "predictions", stdout=terminal, stderr=subprocess.DEVNULL) as tail:
+    tail = stack.spawn("tail", "predictions", streams=Streams(*[Path(os.ttyname(terminal))] * 2))
+    try:
         stack.send(good | {"activity": "Pay invoice"})
         shown = bytearray()
         until(lambda: shown.extend(os.read(screen, 4096)) or b"Pay invoice" in shown)
-        tail.terminate()
+    finally:
+        tail.kill()
     assert b"Remaining" in shown and b"closed" in shown
     assert rb"A\x1b[2J" in shown and b"\x1b[2J" not in shown
 
