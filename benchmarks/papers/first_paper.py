@@ -31,7 +31,7 @@ _PUBLISHED_MAE = {
     ("AETS", "multiset"): (5.565, 38.894, 4.485, 1.312),
     AETS: (5.423, 39.323, 4.088, 1.317),
 }
-_MEDIANS = [("constant median", "sequence"), ("per-state median", "sequence")]
+_MEDIANS = [(name, "sequence") for name in ("constant median", "median end date", "per-state median")]
 _LONGEST = 0.05
 
 Method = tuple[str, str]
@@ -73,7 +73,7 @@ def aets(run: Run) -> str:
 
 def methods(run: Run) -> str:
     """Their Table 3."""
-    compared = [*_PUBLISHED_MAE, *_MEDIANS]
+    compared = list(_PUBLISHED_MAE)
     scores = Scores(run, compared)
     errors = table(
         [f"MAE / MSE, {_splits(run)}", *LOGS],

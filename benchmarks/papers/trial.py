@@ -39,7 +39,7 @@ class Trial:
         self._prepared: dict[str, tuple[Material, Examples]] = {}
 
     def score(self, method: str, abstraction: str) -> dict:
-        """`method` is TS, a median, DATS, LSTM or one of `VARIANTS`."""
+        """`method` is TS, one of the medians, DATS, LSTM or one of `VARIANTS`."""
         if abstraction not in self._prepared:
             material = self._material(abstraction)
             self._prepared[abstraction] = material, in_states(self._examples[1], material.states)
@@ -60,6 +60,8 @@ class Trial:
     def _predict(self, method: str, material: Material, test: Examples) -> np.ndarray:
         if method == "constant median":
             return np.full(len(test), np.median(material.fit.remaining))
+        if method == "median end date":
+            return (np.median(material.fit.of_case("ended")) - test.moments["as_of"]) / SECOND
         if statistic := _LOOKUPS.get(method):
             exam = Exam(replace(self._exam.split, process=material.process))
             return Lookup(exam, material.fit, test)(material.fit.remaining, statistic("value"))

@@ -102,7 +102,12 @@ def test_fine_tuning_leaves_the_encoder_and_the_first_layer_as_pre_training_did(
         perceptrons.pretrain(encoder, layers, *rest)
         pretrained.extend(each.clone() for each in (*encoder.parameters(), *layers[0].parameters()))
 
+    def judged_on_its_own_prefixes(states, fit, _, *rest):
+        """So few validation cases might turn down every step."""
+        return fine_tune(states, fit, fit, *rest)
+
     monkeypatch.setattr("stream_app.training.aets.network.pretrain", pretrain)
+    monkeypatch.setattr("stream_app.training.aets.network.fine_tune", judged_on_its_own_prefixes)
     network = train_network(material_of(invoices(), sample_process()), BRIEF)
     for before, after in zip(pretrained, network.shared.parameters(), strict=True):
         assert torch.equal(before, after)

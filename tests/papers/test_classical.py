@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from stream_app.forecast.classical.per_state import normalised
 from stream_app.forecast.state_index import GLOBAL_HEAD
@@ -55,9 +56,9 @@ def test_arrays_answer_as_the_classifier_did(name, seen):
     chances = as_arrays(model, features, np.eye(4)[labels]).predict(asked)
     assert not chances[:, 2].any()  # a class that the state never had
     if name == "svm":  # it has margins, and no probabilities of its own
-        assert (chances.argmax(axis=1) == model.predict(asked)).mean() > 0.85
-    else:
-        np.testing.assert_allclose(chances[:, seen], model.predict_proba(asked), atol=1e-5)
+        margins = [model.decision_function(each).reshape(len(each), -1) for each in (features, asked)]
+        model, asked = LogisticRegression().fit(margins[0], labels), margins[1]
+    np.testing.assert_allclose(chances[:, seen], model.predict_proba(asked), atol=1e-5)
 
 
 def test_smote_tomek_balances_the_classes_and_the_scales_undo_that():
