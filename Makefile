@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 	--constraint constraints.txt --editable
+# The first import compiles the engine, which takes some seconds.
+COMPILE := $(BIN)/python -c 'import stream_app.api, stream_app.streaming.app'
 
 .PHONY: demo test lint bench faults scale stack dashboards services services-stop constraints
 
@@ -54,9 +56,11 @@ $(BIN)/uv:
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing Casecast into .venv" >&2
 	@$(INSTALL) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.installed-for-tests: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing Casecast, torch and the test tools into .venv" >&2
 	@$(INSTALL) '.[aets,dev]'
+	@$(COMPILE)
 	@touch $@

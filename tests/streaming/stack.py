@@ -81,7 +81,7 @@ class Stack:
         folder = Path(mkdtemp(dir=self.folder))
         streams = Streams(folder / "out", folder / "err", folder / "in")
         streams.stdin.write_text(stdin)
-        ended = self.spawn(*arguments, streams=streams).wait()
+        ended = self.spawn(*arguments, streams=streams).wait(120)
         result = SimpleNamespace(stdout=streams.stdout.read_text(), stderr=streams.stderr.read_text())
         assert ended == status, result.stderr
         assert "Traceback" not in result.stderr

@@ -63,7 +63,7 @@ def _damage(folder):
 
 def _from_the_future(folder):
     manifest = folder / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 999}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"casecast_bundle": 999}))
 
 
 @pytest.mark.parametrize("spoil", [_damage, _from_the_future])
