@@ -21,10 +21,12 @@ from stream_app.streaming.kafka_connection import KafkaConnection
 
 
 class Deployment:
-    """Making one creates the topics, under a new name. Leaving it kills the workers that still run."""
+    """Making one creates the topics, by default under a new name. Leaving it kills its workers."""
 
-    def __init__(self, broker: str, redis_url: str, bundle: Path, folder: Path, partitions: int = 6) -> None:
-        self.name = f"run-{uuid.uuid4().hex[:8]}"
+    def __init__(
+        self, broker: str, redis_url: str, bundle: Path, folder: Path, partitions: int = 6, name: str = ""
+    ) -> None:
+        self.name = name or f"run-{uuid.uuid4().hex[:8]}"
         self.model = load_bundle(bundle).renamed(self.name)
         self.partitions = range(partitions)
         self.events = self.model.process.topic("events")
