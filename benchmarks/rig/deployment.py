@@ -114,11 +114,11 @@ class Deployment:
         ends = self.flushed()
         until(lambda: self.has_saved(ends), "the workers to catch up", seconds)
 
-    def records(self, role: str, partition: int, start: int = 0) -> Iterator[Message]:
-        """All that a partition holds now, from an offset on."""
-        end, reached = self.ends(role)[partition], start
+    def records(self, role: str, partition: int) -> Iterator[Message]:
+        """All that a partition holds now."""
+        end, reached = self.ends(role)[partition], 0
         with closing(self._consumer()) as consumer:
-            consumer.assign([TopicPartition(self.model.process.topic(role), partition, start)])
+            consumer.assign([TopicPartition(self.model.process.topic(role), partition, 0)])
             while reached < end:
                 wanted = min(10_000, end - reached)
                 for record in until(lambda n=wanted: consumer.consume(n, 1), f"the {role}", pause=0):
