@@ -120,7 +120,7 @@ def test_xes_is_read_as_xml_wherever_its_blocks_end(read, monkeypatch, block_byt
     assert [row.line for row in log.rejected] == [9]
 
 
-@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16"])
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "windows-1252", "UTF-16"])
 def test_xes_in_the_encoding_that_it_declares(read, encoding):
     text = xes_text(xes_trace("1", xes_event("Prüfen", "2024-01-01")), encoding=encoding)
     assert read(text.encode(encoding), XES, "log.xes").events["activity"].to_list() == ["Prüfen"]
