@@ -75,7 +75,7 @@ def _facts(book: Book) -> Iterator[_Fact]:
 
 def _value(fact: _Fact, texts: list[Any]) -> Value:
     _, text, _, time, number = fact
-    return str(texts[text]) if text else number if time == NO_TIME else time
+    return str(texts[text]) if texts[text] is not None else number if time == NO_TIME else time
 
 
 def _outlook(row: tuple[int, ...], chances: list[_Fact], texts: list[Any]) -> Outlook:
