@@ -32,10 +32,10 @@ class CaseIndex(Protocol):
         """Open or closed, with its latest events."""
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
-        """In order, reading little more than is taken. A case that moves meanwhile may be met twice or never."""
+        """In order, and lazily. A case that moves meanwhile may be met twice or never."""
 
-    def snapshot(self, ranks: range) -> Iterator[Place]:
-        """In order, with each case exactly once however the cases move meanwhile."""
+    def snapshots(self, ranks: range) -> Iterator[Iterator[Place]]:
+        """One for each partition, in order and taken at one instant. No case is in two."""
 
     def load(self, places: Sequence[Place]) -> list[Case]:
         """In the same order, without those that have been deleted since."""

@@ -21,11 +21,11 @@ class MemoryIndex:
         return next(map(read_case, self._store.load([case_id])), None)
 
     def walk(self, ranks: range, after: Place | None = None) -> Iterator[Place]:
-        return (place for place in self.snapshot(ranks) if after is None or place > after)
+        places = sorted(Place(rank(case), case.id) for case in self._cases())
+        return (place for place in places if place.rank in ranks and (after is None or place > after))
 
-    def snapshot(self, ranks: range) -> Iterator[Place]:
-        places = (Place(rank(case), case.id) for case in self._cases())
-        return iter(sorted(place for place in places if place.rank in ranks))
+    def snapshots(self, ranks: range) -> Iterator[Iterator[Place]]:
+        yield self.walk(ranks)
 
     def load(self, places: Sequence[Place]) -> list[Case]:
         return read_cases(self._store.load([place.case_id for place in places]))

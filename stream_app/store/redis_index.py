@@ -1,5 +1,6 @@
 """The worklist's view of Redis: every partition's ranking, merged."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import merge
@@ -48,12 +49,10 @@ class RedisIndex:
         start = after if after and after.rank >= ranks.start else Place(ranks.start, "")
         yield from merge(*(self._walk(partition, start, ranks.stop) for partition in self._partitions()))
 
-    def snapshot(self, ranks: range) -> Iterator[Place]:
-        # One command reads a whole partition, and no case ever moves between partitions.
-        partitions, span = self._partitions(), (ranks.start, f"({ranks.stop}", "WITHSCORES")
-        return merge(
-            *(_places(self._ask([each], "ZRANGEBYSCORE", "ranks", *span)[0], each) for each in partitions)
-        )
+    def snapshots(self, ranks: range) -> Iterator[Iterator[Place]]:
+        span = ranks.start, f"({ranks.stop}", "WITHSCORES"
+        for partition in self._partitions():
+            yield _places(self._ask([partition], "ZRANGEBYSCORE", "ranks", *span)[0], partition)
 
     def load(self, places: Sequence[Place]) -> list[Case]:
         wanted = defaultdict(list)
@@ -103,7 +102,8 @@ class RedisIndex:
 
 def _places(answer: list[bytes], partition: int) -> Iterator[Place]:
     """From members and scores in turn."""
-    return map(Place, map(int, map(float, answer[1::2])), map(bytes.decode, answer[::2]), repeat(partition))
+    ranks = array("d", map(float, answer[1::2]))  # an export holds on to these
+    return map(Place, map(int, ranks), map(bytes.decode, answer[::2]), repeat(partition))
 
 
 def _encoded(case_id: str) -> bytes:

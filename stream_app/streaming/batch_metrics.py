@@ -12,15 +12,14 @@ from stream_app.engine.step import Score, Step
 from stream_app.forecast.model import AlertType, Model
 from stream_app.forecast.moments import EVENT
 from stream_app.forecast.vocabulary import UNSEEN
-from stream_app.process.case import Basis, Status
+from stream_app.process.case import BASES, Status
 from stream_app.process.event import Event
 from stream_app.streaming import metric_names as names
 from stream_app.streaming.intake import Intake
 from stream_app.streaming.partition import Batch
 from stream_app.streaming.tally import Distribution, Labels, no_values
 
-_BASES: tuple[Basis, ...] = ("state", "shorter_horizon", "global")
-_PREDICTIONS = list(product(("event", "timer"), _BASES))
+_PREDICTIONS = list(product(("event", "timer"), BASES))
 _CLOSINGS = [("none", "false"), *product(("met", "missed"), ("true", "false"))]
 _LATENCY_SAMPLES = 50
 
@@ -59,15 +58,20 @@ class BatchMetrics:
         self.counters[names.FORWARDED][()] += len(intake.strays)
         for _, error in intake.refused:
             self.counters[names.DEAD_LETTERS][error.reason,] += 1
-        # In a large batch, a record stands for its neighbours, which arrived at much the same time.
+        self._add_latencies(intake, events)
+
+    def _add_latencies(self, intake: Intake, events: int) -> None:
+        """In a large batch, an event stands for its neighbours, which arrived at much the same time."""
         now, stride = time.time(), 1 + events // _LATENCY_SAMPLES
-        for record, origin in zip(intake.records[::stride], intake.origins[::stride], strict=True):
-            if type(record) is Event:
-                self.distributions[names.LATENCY].observe(max(0, now - origin.timestamp / 1000), stride)
+        sample = zip(intake.records[::stride], intake.origins[::stride], strict=True)
+        arrivals = [origin.timestamp / 1000 for record, origin in sample if type(record) is Event]
+        for place, arrival in enumerate(arrivals):
+            share = len(range(place, events, len(arrivals)))
+            self.distributions[names.LATENCY].observe(max(0, now - arrival), share)
 
     def _add_predictions(self, step: Step) -> None:
         on_event = step.moments["trigger"] == EVENT
-        kinds = self._basis_of_head[step.moments["head"]] + len(_BASES) * ~on_event
+        kinds = self._basis_of_head[step.moments["head"]] + len(BASES) * ~on_event
         for labels, count in zip(_PREDICTIONS, np.bincount(kinds).tolist(), strict=False):
             self.counters[names.PREDICTIONS][labels] += count
         activities = self._vocabulary.codes_of_keys(step.moments["trail"]["key"][:, 0][on_event])
@@ -80,8 +84,7 @@ class BatchMetrics:
             if values:
                 self.distributions[metric].observe(sum(values) / len(values), len(values))
         self.counters[names.IN_RANGE][()] += [score.in_range for score in scores].count(True)
-        for (late, warned), count in Counter(
-            [(each.late, each.warning is not None) for each in scores]
-        ).items():
+        closings = Counter([(score.late, score.warning is not None) for score in scores])
+        for (late, warned), count in closings.items():
             sla = "none" if late is None else "missed" if late else "met"
             self.counters[names.CLOSED_CASES][sla, "true" if warned else "false"] += count

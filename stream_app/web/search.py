@@ -2,12 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
+from heapq import merge
 from itertools import islice
 
 from stream_app.process.case import Case
-from stream_app.store.case_index import CaseIndex
+from stream_app.store.case_index import CaseIndex, Place
 from stream_app.web.query import Cursor, Query
 from stream_app.web.summary import Summary
 from stream_app.web.time_share import TimeShare
@@ -61,7 +62,7 @@ class Search:
         """All that match, of the cases that were in the view at the start. Use each list within a turn."""
         async with self._share.turn():
             now = Summary.of(self._index.overview()).now
-            places = self._index.snapshot(query.ranks)
+        places = await self._snapshot(query.ranks)
         while True:
             async with self._share.turn():
                 batch = list(islice(places, _CASES_A_TURN))
@@ -69,4 +70,14 @@ class Search:
             yield matches
             if len(batch) < _CASES_A_TURN:
                 return
+            await asyncio.sleep(0)
+
+    async def _snapshot(self, ranks: range) -> Iterator[Place]:
+        """A partition a turn, since each may hold very many cases."""
+        snapshots, taken = self._index.snapshots(ranks), list[Iterator[Place]]()
+        while True:
+            async with self._share.turn():
+                if (snapshot := next(snapshots, None)) is None:
+                    return iter(merge(*taken))
+            taken.append(snapshot)
             await asyncio.sleep(0)

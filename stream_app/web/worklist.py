@@ -24,7 +24,9 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
@@ -48,7 +50,7 @@ class Worklist:
     def routes(self) -> list[web.RouteDef]:
         handlers: dict[str, Handler] = {
             "/": self._list_page,
-            "/case": self._case_page,  # the id is a parameter, since browsers would resolve an id such as ".."
+            "/case": self._case_page,  # by a parameter, since browsers would resolve an id such as ".."
             "/cases.csv": self._export,
             "/api/cases": self._list_json,
             r"/api/cases/{id:[\s\S]+}": self._case_json,

@@ -82,7 +82,7 @@ def wait_for_partitions(live, shares):
 
 def test_the_counters_equal_what_was_sent_and_published(live, invoice_rows):
     assert value(live, "sum(casecast_events_total)") == invoice_rows.height + 2
-    assert value(live, "sum(casecast_latency_seconds_count)") == pytest.approx(invoice_rows.height + 2)
+    assert value(live, "sum(casecast_latency_seconds_count)") == invoice_rows.height + 2
     assert value(live, "sum(casecast_unseen_activity_events_total)") == 2
     assert value(live, "sum(casecast_forwarded_records_total)") in (1, 2)
     assert values(live, "sum by (reason) (casecast_dead_letters_total) > 0") == {("not_json",): 1}
@@ -90,8 +90,7 @@ def test_the_counters_equal_what_was_sent_and_published(live, invoice_rows):
         (alert["status"], alert["type"]) for alert in by_id(live.alerts).values()
     )
     assert values(live, "sum by (basis, trigger) (casecast_predictions_total) > 0") == Counter(
-        ("closed" if each["closed"] else each["basis"], each["trigger"])
-        for each in by_id(live.predictions).values()
+        (each["basis"], each["trigger"]) for each in by_id(live.predictions).values()
     )
 
 
