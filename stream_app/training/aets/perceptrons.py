@@ -40,7 +40,7 @@ class PerState(nn.Module):
         sizes = [size for inputs, outputs in self.shapes for size in (inputs * outputs, outputs)]
         parts = torch.split(self.table.index_select(0, heads), sizes, dim=1)
         return [
-            (weights.unflatten(1, shape), bias)
+            (weights.reshape(-1, *shape), bias)
             for weights, bias, shape in zip(parts[::2], parts[1::2], self.shapes, strict=True)
         ]
 
