@@ -77,7 +77,7 @@ def disable_version_check() -> None:
             except StaleStoreError:
                 store._seen = store._client.get(store._checkpoint_key) or b""
 
-    for name in ("load", "due", "save"):
+    for name in ("check", "load", "due", "save"):
         _around(RedisStore, name)(heedless)
 
 

@@ -18,7 +18,6 @@ from stream_app.engine.control import HEADER, TICK, read_control
 from stream_app.engine.engine import Engine
 from stream_app.engine.messages import keys_and_values
 from stream_app.engine.records import BadRecordError, Record, Tick
-from stream_app.process.case import Case
 from stream_app.store.memory import MemoryStore
 from stream_app.store.runner import Runner
 from stream_app.streaming.intake import FORWARD, SOURCE_HEADER
@@ -43,7 +42,7 @@ class Oracle:
             lambda case_id: (murmur2(case_id.encode()) & 0x7FFFFFFF) % len(deployment.partitions)
         )
         self.outputs: dict[str, set[int]] = {role: set() for role in OUTPUTS}
-        self.cases: dict[int, dict[str, Case]] = {}
+        self.cases: dict[int, dict[str, bytes]] = {}
         self.forwards = Counter[int]()
         """Those that are on the topic."""
         self.records = 0

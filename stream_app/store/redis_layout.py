@@ -77,13 +77,29 @@ def write_layout(client: Redis, name: str, layout: Layout, *, replace: bool) -> 
     client.set(layout_key(name), msgspec.json.encode(layout), nx=not replace)
 
 
+def check_writable(client: Redis, name: str) -> None:
+    """Raises what a commit would, if Redis is full or read-only."""
+    client.set(f"casecast:{name}:writable", "", px=1)
+
+
 def saved_offset(client: Redis, name: str, partition: int) -> int:
     """Zero for a partition whose checkpoint is missing or damaged."""
+    return _checkpoint(client, name, partition).position.offset
+
+
+def settled_offset(client: Redis, name: str, partition: int) -> int:
+    """The same, but also zero while timers that the ticks before it have reached are yet to fire."""
+    checkpoint = _checkpoint(client, name, partition)
+    unfired = client.zcount(partition_key(name, partition, "due"), "-inf", f"({checkpoint.clock}")
+    return 0 if unfired else checkpoint.position.offset
+
+
+def _checkpoint(client: Redis, name: str, partition: int) -> Checkpoint:
     try:
         stored = client.get(partition_key(name, partition, "checkpoint")) or b"{}"
-        return msgspec.json.decode(stored, type=Checkpoint).position.offset
+        return msgspec.json.decode(stored, type=Checkpoint)
     except msgspec.DecodeError:
-        return 0
+        return Checkpoint()
 
 
 def erase_partitions(client: Redis, name: str) -> None:

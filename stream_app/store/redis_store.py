@@ -48,6 +48,9 @@ class RedisStore:
     def is_new(self) -> bool:
         return not self._seen
 
+    def check(self) -> None:
+        self._read("PING")
+
     def load(self, case_ids: Sequence[str]) -> list[bytes]:
         stored = self._read("HMGET", self._cases_key, *case_ids) if case_ids else ()
         return list(filter(None, stored))

@@ -10,7 +10,7 @@ from redis import Redis
 from stream_app.engine.engine import Engine
 from stream_app.engine.records import Record, Tick
 from stream_app.errors import ServiceError
-from stream_app.store.redis_layout import erase_partitions, read_layout, saved_offset, write_layout
+from stream_app.store.redis_layout import erase_partitions, read_layout, settled_offset, write_layout
 from stream_app.store.redis_store import RedisStore
 from stream_app.store.runner import CACHED_CASES, Runner
 from stream_app.streaming.cluster import Cluster, Topic
@@ -74,13 +74,14 @@ def _done(cluster: Cluster, redis: Redis, name: str, topic: Topic) -> dict[int, 
         return {}  # what workers made of the new topic, they made with the old one's cases and offsets
     if layout and not layout.rebuilding:
         for partition in range(topic.partitions):
-            done[partition] = max(done.get(partition, 0), saved_offset(redis, name, partition))
+            done[partition] = max(done.get(partition, 0), settled_offset(redis, name, partition))
     return done
 
 
 def _move(store: RedisStore, offset: int, engine: Engine) -> None:
-    store.position.offset = offset
-    store.save(engine.step([], {}, store.clock, []))
+    """It fires no timer, since nobody would publish the outputs."""
+    store.position.offset, fold = offset, engine.new_fold()
+    store.save(engine.step(fold.cases, fold.take(fold.batch(), store.clock)))
 
 
 def _refold(records: Iterator[tuple[int, Record]], stores: list[RedisStore], engine: Engine) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from aiokafka.errors import KafkaError
 
 from stream_app.engine.engine import Engine
-from stream_app.process.times import NO_TIME
+from stream_app.store.redis_layout import check_writable
 from stream_app.store.redis_store import StaleStoreError
 from stream_app.streaming.cluster import open_cluster
 from stream_app.streaming.fetch import Cursor, Fetch, Slice, rounds
@@ -146,7 +146,7 @@ class Worker:
 
     def _open_partitions(self) -> dict[int, Partition]:
         # Or every attempt would publish the same outputs, only to find that they cannot be saved.
-        self.redis.set(f"casecast:{self.engine.model.process.name}:writable", "", px=1)
+        check_writable(self.redis, self.engine.model.process.name)
         with open_cluster(self.settings.kafka, self.engine.model.process) as cluster:
             stores = open_stores(cluster, self.redis, self.engine, self._assigned)
         partitions = {
@@ -183,7 +183,7 @@ class Worker:
             await asyncio.to_thread(self._check_topic)
         for partition in self.partitions.values():
             # Without this, writes that Redis has lost would stay lost until the partition's next record.
-            partition.store.due(NO_TIME, 1)
+            partition.store.check()
         if self.settings.clock == "live":
             await self.publisher.publish(live_ticks(self.topics["events"].name, self.partitions.values()))
 
@@ -198,7 +198,8 @@ class Worker:
 
     async def _report_offsets(self) -> None:
         # 6. Tell Kafka the offsets, for lag tools and for `rebuild`. The next second makes up for a failure.
-        offsets = {number: each.offset for number, each in self.partitions.items() if not each.store.is_new}
+        # A rebuild takes all outputs before them as published, so they wait for timers that are due.
+        offsets = {number: each.offset for number, each in self.partitions.items() if not each.more_due}
         try:
             if offsets:
                 await self._commit_offsets(self.topics["events"].name, offsets)

@@ -19,9 +19,9 @@ from stream_app.replay.encoding import event_values
 from stream_app.store.memory import MemoryStore
 from stream_app.store.ranking import rank
 from stream_app.store.redis_connection import RedisConnection
-from stream_app.store.redis_layout import Position, partition_key
+from stream_app.store.redis_layout import Position, partition_key, saved_offset, settled_offset
 from stream_app.store.redis_store import RedisStore, StaleStoreError
-from stream_app.store.runner import Runner
+from stream_app.store.runner import MAX_DUE_CASES, Runner
 from stream_app.training.train import train
 
 _START = 1_700_000_000_000
@@ -139,6 +139,17 @@ def test_the_position_is_saved_with_the_cases(client, name, engine):
     saved(engine, store, opening("a"))
     assert RedisStore(client, name, 0).position == store.position
     assert RedisStore(client, name, 1).is_new
+
+
+def test_an_offset_is_settled_only_once_its_timers_have_fired(client, name, engine):
+    store = RedisStore(client, name, 0)
+    saved(engine, store, opening(*map(str, range(MAX_DUE_CASES + 1))))
+    store.position.offset = 7
+    steps = Runner(engine, store).run([Tick(_START + DAY)])
+    assert [(saved_offset(client, name, 0), settled_offset(client, name, 0)) for _ in steps] == [
+        (7, 0),
+        (7, 7),
+    ]
 
 
 def test_a_store_that_another_has_overtaken_neither_reads_nor_writes(client, name, engine):
