@@ -15,12 +15,12 @@ from benchmarks.speed.workloads import CACHE, ROOT, Source
 from stream_app.logs.read import read_table
 
 
-def timed(*arguments: object, **variables: str) -> dict[str, float]:
+def timed(*arguments: object) -> dict[str, float]:
     """Wall and CPU seconds, start-up included, and peak megabytes."""
     with TemporaryFile("w+") as output:
         started, peak = time.monotonic(), 0
-        command, environment = [*CASECAST, *map(str, arguments)], os.environ | variables
-        child = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output)
+        command = [*CASECAST, *map(str, arguments)]
+        child = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output)
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
             # Not `ru_maxrss`, which starts from the size of this process.
             with suppress(KeyError):

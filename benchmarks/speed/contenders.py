@@ -7,20 +7,16 @@ from typing import Literal, NamedTuple
 
 from benchmarks.speed.workloads import CACHE, ROOT
 
-Duty = Literal["forecast", "ignore ticks", "copy"]
-"""The whole job; the job without re-scoring a case until its next event; or publishing the events again."""
-
-QUIX, BYTEWAX = "quixstreams==3.28.1", "bytewax[kafka]==0.21.1"
+_QUIX, _BYTEWAX = "quixstreams==3.28.1", "bytewax[kafka]==0.21.1"
+_THEIR_CHOICE = ("confluent-kafka", "pydantic")
 
 
 class Contender(NamedTuple):
     title: str
-    module: str | None
-    """In `peers`. None for `casecast worker`."""
-    requirement: str | None = None
-    duty: Duty = "forecast"
-    per_event: bool = False
-    """Too slow for a whole log."""
+    form: Literal["worker", "batched", "per case", "copy"]
+    module: str = ""
+    """In `peers`."""
+    requirement: str = ""
 
     def command(self) -> list[str]:
         python = _environment(self.requirement) if self.requirement else sys.executable
@@ -28,26 +24,31 @@ class Contender(NamedTuple):
 
 
 CONTENDERS = {
-    "casecast": Contender("Casecast", None),
-    "bytewax": Contender("Bytewax, batched", "bytewax_batched", BYTEWAX),
-    "quix": Contender("Quix Streams, batched", "quix_batched", QUIX),
-    "bytewax-keyed": Contender("Bytewax, per case", "bytewax_keyed", BYTEWAX, "ignore ticks", True),
-    "quix-keyed": Contender("Quix Streams, per case", "quix_keyed", QUIX, "ignore ticks", True),
-    "faust": Contender("Faust and Redis, per event", "faust_agent", per_event=True),
-    "pass-through": Contender("aiokafka pass-through", "pass_through", duty="copy"),
+    "casecast": Contender("Casecast", "worker"),
+    "bytewax": Contender("Bytewax, batched", "batched", "bytewax_batched", _BYTEWAX),
+    "quix": Contender("Quix Streams, batched", "batched", "quix_batched", _QUIX),
+    "bytewax-keyed": Contender("Bytewax, per case", "per case", "bytewax_keyed", _BYTEWAX),
+    "quix-keyed": Contender("Quix Streams, per case", "per case", "quix_keyed", _QUIX),
+    "faust": Contender("Faust and Redis, per case", "per case", "faust_agent"),
+    "pass-through": Contender("aiokafka pass-through", "copy", "pass_through"),
 }
 
 
+def of_form(*forms: str) -> list[str]:
+    return [name for name, contender in CONTENDERS.items() if contender.form in forms]
+
+
 def _environment(requirement: str) -> Path:
-    """The framework, with this checkout as a library. The framework chooses its own Kafka client."""
+    """The framework, and what the engine needs at the product's own versions."""
     folder = CACHE / requirement.partition("=")[0].partition("[")[0]
     python, installed = folder / "bin" / "python", folder / "installed"
-    pins = [pin for pin in (ROOT / "constraints.txt").read_text().splitlines() if "confluent" not in pin]
-    wanted = "\n".join([requirement, *pins])
-    if not installed.exists() or installed.read_text() != wanted:
+    constraints = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = "\n".join(pin for pin in constraints if not pin.startswith(_THEIR_CHOICE))
+    if not installed.exists() or installed.read_text() != requirement + pins:
         uv = [sys.executable, "-m", "uv", "--quiet"]
         subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True)
-        install = ["pip", "install", "--python", python, "--constraint", "-", requirement, "--editable", ROOT]
-        subprocess.run([*uv, *install], input="\n".join(pins), text=True, check=True)
-        installed.write_text(wanted)
+        wanted = [requirement, "--requirement", ROOT / "pyproject.toml", "--constraint", "-"]
+        install = [*uv, "pip", "install", "--compile-bytecode", "--python", python]
+        subprocess.run([*install, *wanted], input=pins, text=True, check=True)
+        installed.write_text(requirement + pins)
     return python

@@ -11,17 +11,17 @@ import msgspec
 
 from benchmarks.speed.commands import as_csv, timed
 from benchmarks.speed.servers import Servers
-from benchmarks.speed.workloads import MILLION, SOURCES, Source
+from benchmarks.speed.workloads import SOURCES, Source
 from stream_app import api
 from stream_app.replay.encoding import event_values
 
-_FED = 20_000
+_FED = 5_000
 
 
-def replays(servers: Servers, source: Source) -> dict[str, Any]:
-    """`casecast replay` of a CSV file of a million events or more: to files, and to Kafka."""
+def replays(servers: Servers, source: Source, at_least: int) -> dict[str, Any]:
+    """`casecast replay` of a CSV file that repeats the log: to files, and to Kafka."""
     events = source.log().events.height
-    copies, bundle = ceil(MILLION / events), source.bundle(fresh=True)
+    copies, bundle = ceil(at_least / events), source.bundle()
     replay = "replay", as_csv(source, copies), "--model", bundle
     with TemporaryDirectory(dir=servers.folder) as out:
         to_files = timed(*replay, "--out", out)
@@ -36,7 +36,7 @@ def one_event() -> dict[str, float]:
     """The median microseconds of `Monitor.feed` with one event as a dict, for each log."""
     found = {}
     for name, source in SOURCES.items():
-        model = api.load(source.bundle(fresh=True))
+        model = api.load(source.bundle())
         monitor, spent = api.Monitor(model), []
         for event in map(msgspec.json.decode, event_values(source.log().events.head(_FED), model.process)):
             started = time.perf_counter()
@@ -47,6 +47,5 @@ def one_event() -> dict[str, float]:
 
 
 def demo() -> dict[str, Any]:
-    """The first run after installation compiles the numba code; later ones find it in a cache."""
-    with TemporaryDirectory() as empty:
-        return {run: timed("demo", NUMBA_CACHE_DIR=empty) for run in ("first", "later")}
+    """Installing with `make` has compiled the engine by then."""
+    return timed("demo")

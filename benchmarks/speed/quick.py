@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from benchmarks.speed.contenders import CONTENDERS
-from benchmarks.speed.servers import started_servers
+from benchmarks.speed.servers import Servers
 from benchmarks.speed.throughput import compare
 from benchmarks.speed.workloads import MILLION, SOURCES, beginning, repeated
 
@@ -23,7 +23,7 @@ def main() -> None:
     source = SOURCES[options.log]
     bundle = source.bundle(fresh=options.retrain, predictor=options.predictor)
     log = beginning(repeated(source, MILLION), options.events)
-    with started_servers(options.broker) as servers:
+    with Servers(options.broker) as servers:
         profile = options.profile and options.profile.resolve()
         found = compare(servers, bundle, log, ["casecast", *options.beside], rounds=1, profile=profile)
     print(

@@ -4,6 +4,7 @@ from math import ceil
 from typing import NamedTuple
 
 from benchmarks.speed.tables import STREAMS, Figures, figure, table
+from benchmarks.speed.workloads import SOURCES
 
 _RATES = (1_000, 10_000, 100_000, 1_000_000)
 _LOAD = 0.5
@@ -39,7 +40,7 @@ def _measured(figures: Figures) -> str:
 
 
 def _calculated(figures: Figures) -> str:
-    dearest = _Costs(*map(max, zip(*(_costs(figures, stream) for stream in STREAMS), strict=True)))
+    dearest = _Costs(*map(max, zip(*(_costs(figures, stream) for stream in SOURCES), strict=True)))
     columns = [_needs(dearest, rate) for rate in _RATES]
     rows = [[need, *(column[need] for column in columns)] for need in columns[0]]
     return table(["Events a second", *(f"{rate:,}" for rate in _RATES)], rows)
@@ -59,4 +60,15 @@ def _needs(costs: _Costs, rate: int) -> dict[str, str]:
     }
 
 
-WRITERS = {"costs": _measured, "needs": _calculated}
+def _memory(figures: Figures) -> str:
+    rows = []
+    for stream, title in STREAMS.items():
+        cases, held = (
+            figures[stream]["stored_cases"],
+            figures[stream]["contenders"]["casecast"]["redis_bytes"],
+        )
+        rows.append([title, f"{cases:,}", figure(held / cases)])
+    return table(["At the end of the stream", "Cases in Redis", "Bytes for each"], rows)
+
+
+WRITERS = {"costs": _measured, "needs": _calculated, "memory": _memory}

@@ -1,6 +1,6 @@
 """The detailed tables of docs/performance.md."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from benchmarks.speed.workloads import SOURCES
 Figures = dict[str, Any]
 """Each part's result, by its name."""
 
-STREAMS = {name: source.title for name, source in SOURCES.items()} | {"million-open": "A million open cases"}
+STREAMS = {name: source.title for name, source in SOURCES.items()} | {"crowd": "When the cache misses"}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -23,38 +23,37 @@ def figure(number: float) -> str:
     return f"{float(f'{number:.3g}'):,.0f}"
 
 
-def rate(microseconds: float) -> str:
+def _rate(microseconds: float) -> str:
     return figure(1e6 / microseconds)
 
 
 def _race(part: str, figures: Figures) -> str:
     race = figures[part]
     runs = race["contenders"]
-    method = "One run each."
-    if race["rounds"] > 1:
-        spread = max(run["spread"] for run in runs.values())
-        method = (
-            f"Medians of {race['rounds']} runs; a contender's runs differed by at most {spread:.0%} in CPU."
-        )
-    counts = f"{race['events']:,} events, {race['predictions']:,} predictions, {race['alerts']:,} alerts."
+    counts = [
+        f"{race[what]:,} {what}" for what in ("cases", "events", "predictions", "alerts") if what in race
+    ]
     rows = [
         [
             CONTENDERS[name].title,
-            *(rate(run["cpu"]), rate(run["wall"]), figure(run["megabytes"])),
+            *(_rate(run["cpu"]), f"{run['cpu'] / runs['casecast']['cpu']:.2f}", _rate(run["wall"])),
+            figure(run["megabytes"]),
             *(f"{run[whose]:.1f}" for whose in ("cpu", "kafka", "redis")),
+            f"{run['runs']}, within {run['spread']:.0%}" if run["runs"] > 1 else "1",
         ]
         for name, run in runs.items()
     ]
-    rows.append(
-        ["The engine alone, in memory", rate(race["engine"]), "", "", f"{race['engine']:.1f}", "", ""]
+    rates = ["Per CPU-second", "Casecast over it", "Per second"]
+    header = ["Contender", *rates, "Peak MB", "Own µs", "Kafka µs", "Redis µs", "Runs"]
+    engine = (
+        f"The engine alone, in memory and 2,000 events at a time, takes {race['engine']:.1f} µs a prediction."
     )
-    header = ["", "Per CPU-second", "Per second", "Peak MB", "Own µs", "Kafka µs", "Redis µs"]
-    return f"{counts} {method}\n\n{table(header, rows)}"
+    return f"{', '.join(counts)}.\n{engine}\n\n{table(header, rows)}"
 
 
 def _predictors(figures: Figures) -> str:
     runs = {name: race["contenders"]["casecast"] for name, race in figures["predictors"].items()}
-    rows = [[f"`{name}`", rate(run["cpu"]), figure(run["megabytes"])] for name, run in runs.items()]
+    rows = [[f"`{name}`", _rate(run["cpu"]), figure(run["megabytes"])] for name, run in runs.items()]
     return table(["Predictor", "Per CPU-second", "Peak MB"], rows)
 
 
@@ -62,19 +61,20 @@ def _latency(figures: Figures) -> str:
     found = figures["latency"]
     row = [
         f"{found['events']:,}",
-        *(f"{found[name]:.1f} ms" for name in ("p50", "max")),
+        f"{found['p50']:.1f} ms",
+        f"{found['max']:.1f} ms",
         f"{found['cores']:.2f}",
     ]
     return table(["Events timed", "Median", "Slowest", "Cores that the worker used"], [row])
 
 
 def _replays(figures: Figures) -> str:
-    def rows() -> Iterator[list[str]]:
-        for name, replay in figures["replay"].items():
-            for way in ("files", "kafka"):
-                yield [f"{STREAMS[name]}, to {way.replace('kafka', 'Kafka')}", *_cost(replay[way])]
-
-    return table(["Replay", "Seconds", "CPU-seconds", "Peak MB"], rows())
+    rows = [
+        [f"{STREAMS[name]}, to {place}", f"{replay['events']:,}", *_cost(replay[place.lower()])]
+        for name, replay in figures["replay"].items()
+        for place in ("files", "Kafka")
+    ]
+    return table(["Replay", "Events", "Seconds", "CPU-seconds", "Peak MB"], rows)
 
 
 def _cost(cost: dict[str, float]) -> list[str]:
@@ -88,18 +88,18 @@ def _growth(figures: Figures) -> str:
         [
             f"`{command}`",
             *(
-                f"{costs[command]['cpu']:.1f} s, {figure(costs[command]['megabytes'])} MB"
-                for costs in logs.values()
+                f"{log[command]['cpu']:.1f} s, {figure(log[command]['megabytes'])} MB"
+                for log in logs.values()
             ),
             f"{tenfold[command]['cpu'] / largest[command]['cpu']:.1f}",
         ]
         for command in largest
     ]
-    return table(["", *logs, "CPU, last over middle"], rows)
+    return table(["Command", *logs, "CPU, last over middle"], rows)
 
 
 WRITERS = {
-    **{part: partial(_race, part) for part in (*STREAMS, "per-event")},
+    **{part: partial(_race, part) for part in STREAMS},
     "predictors": _predictors,
     "latency": _latency,
     "replay": _replays,

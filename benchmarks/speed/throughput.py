@@ -6,10 +6,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.speed.contenders import CONTENDERS
-from benchmarks.speed.race import Race, Run
+from benchmarks.speed.contenders import CONTENDERS, of_form
+from benchmarks.speed.course import Course
+from benchmarks.speed.race import Run, race
 from benchmarks.speed.servers import Servers
+from benchmarks.speed.workloads import beginning
 from stream_app.logs.event_log import EventLog
+
+_PER_CASE_EVENTS = 10_000
+"""A whole stream would take those contenders minutes."""
 
 
 def compare(
@@ -18,29 +23,30 @@ def compare(
     log: EventLog,
     names: Sequence[str],
     rounds: int,
-    warm_up: int = 1,
     profile: Path | None = None,
 ) -> dict[str, Any]:
-    """In each round every contender runs once. The result has the median of each measure."""
+    """All run in the first round; in later ones, only the fastest of the peers. The result has medians."""
     runs: dict[str, list[Run]] = {name: [] for name in names}
-    with servers.deployment(bundle) as deployment:
-        race = Race(servers, deployment, log, warm_up)
-        for _ in range(rounds):
-            for name in names:
-                runs[name].append(run := race.run(CONTENDERS[name], profile))
-                costs = (
-                    f"{run.cpu:.1f} µs of CPU a prediction, {run.redis:.1f} in Redis, {run.megabytes:.0f} MB"
-                )
-                print(f"  {CONTENDERS[name].title}: {costs}", file=sys.stderr)
-        expected, events = race.expected("forecast"), race.expected("copy").predictions
+    whole = Course(bundle, log, ticks=True)
+    short = Course(bundle, beginning(log, _PER_CASE_EVENTS), ticks=False)
+    for number in range(rounds):
+        for name in names:
+            contender = CONTENDERS[name]
+            course = short if contender.form == "per case" else whole
+            runs[name].append(run := race(servers, course, contender, number == 0, profile))
+            costs = f"{run.cpu:.1f} µs a prediction, {run.redis:.1f} in Redis, {run.megabytes:.0f} MB"
+            print(f"  {contender.title}: {costs}", file=sys.stderr)
+        peers = sorted(set(names) & set(of_form("batched", "per case")), key=lambda peer: runs[peer][0].cpu)
+        names = [name for name in names if name not in peers[1:]]
+    events, predictions = len(whole.copies.predictions), len(whole.forecasts.predictions)
     return {
-        "events": len(events),
-        "event_bytes": events.value_bytes / len(events),
-        "predictions": len(expected.predictions),
-        "prediction_bytes": expected.predictions.value_bytes / len(expected.predictions),
-        "alerts": len(expected.alerts),
-        "engine": expected.engine_seconds * 1e6 / expected.engine_predictions,
-        "rounds": rounds,
+        "events": events,
+        "event_bytes": whole.event_bytes / events,
+        "predictions": predictions,
+        "prediction_bytes": whole.prediction_bytes / predictions,
+        "alerts": len(whole.forecasts.alerts),
+        "stored_cases": whole.stored_cases,
+        "engine": whole.engine_seconds * 1e6 / predictions,
         "contenders": {name: _medians(each) for name, each in runs.items()},
     }
 
@@ -48,4 +54,4 @@ def compare(
 def _medians(runs: list[Run]) -> dict[str, float]:
     medians = dict(zip(Run._fields, map(median, zip(*runs, strict=True)), strict=True))
     costs = [run.cpu for run in runs]
-    return medians | {"spread": (max(costs) - min(costs)) / medians["cpu"]}
+    return medians | {"runs": len(runs), "spread": (max(costs) - min(costs)) / medians["cpu"]}

@@ -50,7 +50,7 @@ class Source:
 
     def log(self) -> EventLog:
         process = self.process()
-        kept = CACHE / f"{self.stem}-{_digest(process)}.parquet"
+        kept = CACHE / f"{self.stem}-{code_digest('logs', salt=process.model_dump_json())}.parquet"
         if not kept.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             draft = kept.with_suffix(f".{os.getpid()}")
@@ -58,10 +58,11 @@ class Source:
             draft.rename(kept)
         return EventLog(pl.read_parquet(kept), self.file)
 
-    def bundle(self, *, fresh: bool, predictor: str = "auto") -> Path:
+    def bundle(self, predictor: str = "auto", *, fresh: bool = True) -> Path:
         """A `fresh` one was trained by the code as it is now. Otherwise any that still loads will do."""
         folder, process = CACHE / f"{self.stem}-{predictor}", self.process()
-        stamp, wanted = folder.with_suffix(".trained-by"), _digest(process, "training", "forecast")
+        stamp = folder.with_suffix(".trained-by")
+        wanted = code_digest("training", "forecast", salt=process.model_dump_json())
         with suppress(InputError, FileNotFoundError):
             load_bundle(folder)
             if not fresh or stamp.read_text() == wanted:
@@ -114,9 +115,10 @@ def crowd(source: Source, cases: int, revisited: int) -> EventLog:
     return replace(log, events=events.with_columns(timestamp=spread))
 
 
-def _digest(process: Process, *packages: str) -> str:
-    digest = hashlib.sha256(process.model_dump_json().encode())
-    for package in packages:
+def code_digest(*packages: str, salt: str = "") -> str:
+    """Of the product's source: by default, all of it."""
+    digest = hashlib.sha256(salt.encode())
+    for package in packages or ["."]:
         for path in sorted((ROOT / "stream_app" / package).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

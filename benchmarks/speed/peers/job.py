@@ -1,9 +1,9 @@
 """What every peer is told, and the part of the job that each takes from Casecast as a library."""
 
 import gc
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
+from benchmarks.speed.peers.arguments import arguments
 from stream_app.engine.control import HEADER, read_control
 from stream_app.engine.engine import Engine
 from stream_app.engine.messages import keys_and_values
@@ -14,13 +14,15 @@ from stream_app.process.event import Event
 from stream_app.store.memory import MemoryStore
 from stream_app.store.runner import Runner
 
+BATCH_RECORDS = 10_000
+"""For each partition, as in the worker."""
 
-def arguments() -> Namespace:
-    """A peer is started with the command line of `casecast worker`, and a folder for its state."""
-    parser = ArgumentParser()
-    for option in ("--model", "--name", "--broker", "--redis", "--state"):
-        parser.add_argument(option, required=True)
-    return parser.parse_known_args()[0]
+CONSUMING = {"fetch.queue.backoff.ms": 10, "max.partition.fetch.bytes": 4 << 20}
+PRODUCING = {"enable.idempotence": False, "acks": "all", "linger.ms": 50, "batch.size": 512 << 10}
+"""librdkafka's settings for throughput. Like the worker, the peers deliver at least once."""
+
+Incoming = tuple[bytes, list[tuple[str, bytes]] | None]
+"""A record's value and headers."""
 
 
 class Job:
@@ -30,19 +32,26 @@ class Job:
         self.events, self.predictions, self.alerts = map(
             self.engine.model.process.topic, ("events", "predictions", "alerts")
         )
-        self.group = f"{settings.name}.{settings.state.rpartition('/')[2]}"
-        """New for each run."""
         # As in the worker: load the compiled code first, and spare the collector.
         list(Runner(self.engine, MemoryStore()).run([Event("case", "activity", 0)]))
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
 
-    def record(self, value: bytes, headers: Iterable[tuple[str, bytes]] | None) -> Record:
-        if headers:
-            return read_control(dict(headers)[HEADER], value, self.engine.reader)
-        return self.engine.reader.read(value)
+    def records(self, incoming: Iterable[Incoming]) -> list[Record]:
+        reader = self.engine.reader
+        read = reader.read
+        return [
+            read_control(dict(headers)[HEADER], value, reader) if headers else read(value)
+            for value, headers in incoming
+        ]
 
-    def outputs(self, step: Step) -> Iterator[tuple[str, Iterable[tuple[bytes, bytes]]]]:
+    def outputs(self, step: Step) -> Iterator[tuple[str, list[bytes], list[bytes]]]:
         """Each topic, with its keys and values."""
-        yield self.predictions, zip(step.predictions.keys, step.predictions.values, strict=True)
-        yield self.alerts, zip(*keys_and_values(step.alerts), strict=True)
+        yield self.predictions, step.predictions.keys, step.predictions.values
+        yield self.alerts, *keys_and_values(step.alerts)
+
+    def messages(self, step: Step) -> Iterator[tuple[str, bytes, bytes]]:
+        """The same, one by one."""
+        for topic, keys, values in self.outputs(step):
+            for key, value in zip(keys, values, strict=True):
+                yield topic, key, value

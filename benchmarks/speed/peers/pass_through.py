@@ -2,9 +2,10 @@
 
 import asyncio
 import gc
-from argparse import ArgumentParser
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord
+
+from benchmarks.speed.peers.arguments import arguments
 
 
 async def copy(producer: AIOKafkaProducer, records: list[ConsumerRecord], topic: str, partition: int) -> None:
@@ -20,8 +21,8 @@ async def copy(producer: AIOKafkaProducer, records: list[ConsumerRecord], topic:
     await asyncio.gather(*acknowledgements)
 
 
-async def main(name: str, broker: str, state: str) -> None:
-    reading = {"group_id": f"{name}.{state.rpartition('/')[2]}", "auto_offset_reset": "earliest"}
+async def main(name: str, broker: str, group: str) -> None:
+    reading = {"group_id": group, "auto_offset_reset": "earliest", "session_timeout_ms": 30_000}
     async with (
         AIOKafkaConsumer(f"{name}.events", bootstrap_servers=broker, **reading) as consumer,
         AIOKafkaProducer(bootstrap_servers=broker, acks="all", max_batch_size=512 * 1024) as producer,
@@ -35,7 +36,5 @@ async def main(name: str, broker: str, state: str) -> None:
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser()
-    for option in ("--name", "--broker", "--state"):
-        parser.add_argument(option, required=True)
-    asyncio.run(main(**vars(parser.parse_known_args()[0])))
+    given = arguments()
+    asyncio.run(main(given.name, given.broker, given.group))

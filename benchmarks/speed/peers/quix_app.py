@@ -1,6 +1,7 @@
 """What both Quix Streams peers share. State is in RocksDB with a changelog topic, as by default."""
 
-from quixstreams import Application, StreamingDataFrame
+from quixstreams import Application
+from quixstreams.dataframe import StreamingDataFrame
 
 from benchmarks.speed.peers.job import CONSUMING, PRODUCING, Job
 
@@ -8,7 +9,7 @@ from benchmarks.speed.peers.job import CONSUMING, PRODUCING, Job
 def application(job: Job) -> tuple[Application, StreamingDataFrame]:
     app = Application(
         job.settings.broker,
-        consumer_group=job.group,
+        consumer_group=job.settings.group,
         auto_offset_reset="earliest",
         state_dir=job.settings.state,
         consumer_extra_config=CONSUMING,

@@ -2,26 +2,27 @@
 
 from collections import defaultdict
 
-from quixstreams import StreamingDataFrame
-from quixstreams.kafka import Producer
+from quixstreams.dataframe import StreamingDataFrame
 from quixstreams.sinks import BaseSink
 from quixstreams.state.base import PartitionTransaction
 
 from benchmarks.speed.peers.job import BATCH_RECORDS, Incoming, Job
 from benchmarks.speed.peers.quix_app import application
+from benchmarks.speed.peers.sender import Sender
 from benchmarks.speed.peers.shard import Shard, Snapshot
 
 _CASE, _CLOCK = b"case", b"clock"
+_DUE_BYTES = 8
 
 
 class Forecasts(BaseSink):
     """A checkpoint flushes its sinks first, so what `flush` writes is committed with the offsets."""
 
-    def __init__(self, job: Job, frame: StreamingDataFrame, producer: Producer) -> None:
+    def __init__(self, job: Job, frame: StreamingDataFrame) -> None:
         super().__init__()
-        self._job, self._frame, self._producer = job, frame, producer
+        self._job, self._frame, self._sender = job, frame, Sender(job)
         self._waiting: dict[int, list[Incoming]] = defaultdict(list)
-        self._changes: dict[int, dict[str, bytes | None]] = defaultdict(dict)
+        self._touched: dict[int, set[str]] = defaultdict(set)
         self._shards: dict[int, Shard] = {}
 
     def add(self, value, key, timestamp, headers, topic, partition, offset) -> None:
@@ -33,44 +34,46 @@ class Forecasts(BaseSink):
     def flush(self) -> None:
         for partition in list(self._waiting):
             self._score(partition)
-        self._producer.flush()
-        for partition, changes in self._changes.items():
-            state = self._transaction(partition)
-            state.set(b"", self._shards[partition].clock, _CLOCK)
-            for case_id, stored in changes.items():
-                if stored is None:
-                    state.delete(case_id.encode(), _CASE)
-                else:
-                    state.set_bytes(case_id.encode(), stored, _CASE)
-        self._changes.clear()
+        self._sender.flush()
+        while self._touched:
+            self._store(*self._touched.popitem())
 
     def _score(self, partition: int) -> None:
         if partition not in self._shards:
             self._shards[partition] = Shard(self._job.engine, self._stored(partition))
-        produce, changes = self._producer.produce, self._changes[partition]
         for step in self._shards[partition].run(self._job.records(self._waiting.pop(partition))):
-            for topic, pairs in self._job.outputs(step):
-                for key, value in pairs:
-                    produce(topic, value, key, partition=partition)
-            changes.update(dict.fromkeys(step.deleted))
-            changes.update(zip(step.changed.ids, step.changed.values, strict=True))
+            self._sender.send(step, partition)
+            self._touched[partition].update(step.deleted, step.changed.ids)
+
+    def _store(self, partition: int, case_ids: set[str]) -> None:
+        state, shard = self._transaction(partition), self._shards[partition]
+        state.set(b"", shard.clock, _CLOCK)
+        for case_id in case_ids:
+            if case := shard.cases.get(case_id):
+                due = shard.due_of(case_id).to_bytes(_DUE_BYTES, signed=True)
+                state.set_bytes(case_id.encode(), due + case, _CASE)
+            else:
+                state.delete(case_id.encode(), _CASE)
 
     def _stored(self, partition: int) -> Snapshot | None:
         if (clock := self._transaction(partition).get(b"", _CLOCK)) is None:
             return None
         store = self._frame.processing_context.state_manager.get_store(self._frame.stream_id)
-        items = store.partitions[partition].iter_items(_CASE + b"|", _CASE + b"}")
-        return Snapshot(clock, {key[len(_CASE) + 1 :].decode(): stored for key, stored in items})
+        snapshot = Snapshot(clock, {}, {})
+        for key, stored in store.partitions[partition].iter_items(_CASE + b"|", _CASE + b"}"):
+            case_id = key[len(_CASE) + 1 :].decode()
+            snapshot.due[case_id] = int.from_bytes(stored[:_DUE_BYTES], signed=True)
+            snapshot.cases[case_id] = stored[_DUE_BYTES:]
+        return snapshot
 
     def _transaction(self, partition: int) -> PartitionTransaction:
-        return self._frame.processing_context.checkpoint.get_store_transaction(
-            self._frame.stream_id, partition
-        )
+        checkpoint = self._frame.processing_context.checkpoint
+        return checkpoint.get_store_transaction(self._frame.stream_id, partition)
 
 
 if __name__ == "__main__":
     job = Job()
     app, frame = application(job)
     frame.register_store()
-    frame.sink(Forecasts(job, frame, app.get_producer()))
+    frame.sink(Forecasts(job, frame))
     app.run()

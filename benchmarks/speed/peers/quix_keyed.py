@@ -1,24 +1,23 @@
-"""Quix Streams with state per case, as its guide teaches. A tick has no case, so it reaches none."""
+"""Quix Streams with state per case, as its guide teaches."""
 
-from benchmarks.speed.peers.single_case import SingleCase
 from quixstreams import State
 
 from benchmarks.speed.peers.job import Job
 from benchmarks.speed.peers.quix_app import application
+from benchmarks.speed.peers.single_case import SingleCase
 
 job = Job()
-single = SingleCase(job.engine)
+single = SingleCase(job)
 
 
-def forecast(value: bytes, state: State) -> list[tuple[str, bytes]]:
-    step, stored = single.run(job.records([(value, None)]), state.get_bytes("case"))
+def forecast(event: bytes, state: State) -> list[tuple[str, bytes]]:
+    step, stored = single.run([event], state.get_bytes("case"))
     state.set_bytes("case", stored)
-    return [(topic, value) for topic, pairs in job.outputs(step) for _, value in pairs]
+    return [(topic, value) for topic, _, value in job.messages(step)]
 
 
 if __name__ == "__main__":
     app, frame = application(job)
-    frame = frame.filter(lambda value, key, timestamp, headers: not headers, metadata=True)
     frame = frame.apply(forecast, stateful=True, expand=True)
     for name in (job.predictions, job.alerts):
         chosen = frame.filter(lambda output, name=name: output[0] == name)
