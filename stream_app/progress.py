@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 _PLAIN_LINE_EVERY_SECONDS = 5.0
 _shown = ContextVar("progress_shown", default=False)
+_begun: set[str] = set()  # a log names each kind of work once
 
 Advance = Callable[[int], None]
 
@@ -44,7 +45,9 @@ def _bar(description: str, total: int | None) -> Iterator[Advance]:
 
 
 def _lines(description: str, total: int | None) -> Advance:
-    note(description)
+    if description not in _begun:
+        _begun.add(description)
+        note(description)
     done, reported = 0, time.monotonic()
 
     def advance(amount: int) -> None:

@@ -1,5 +1,6 @@
 """The `casecast` command."""
 
+import re
 import sys
 from importlib import import_module
 
@@ -36,7 +37,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in _COMMANDS:
-    app.command(_name)(import_module(f"stream_app.cli.{_name}").command)
+    _command = import_module(f"stream_app.cli.{_name}").command
+    app.command(_name, short_help=re.split(r"(?<=\.)\s", _command.__doc__)[0])(_command)
 
 
 @app.callback()

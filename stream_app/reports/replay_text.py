@@ -8,6 +8,7 @@ from textwrap import shorten
 from stream_app.engine.messages import Alert, Prediction
 from stream_app.engine.predictions import Predictions
 from stream_app.engine.step import Step
+from stream_app.process.event import COMPLETE, LIFECYCLES
 from stream_app.wording import printable, span
 
 _WARNINGS_SHOWN = 4
@@ -16,9 +17,10 @@ _WIDTH = 100
 
 
 def replay_text(steps: Iterable[Step]) -> str:
-    batches, alerts = list[Predictions](), list[Alert]()
+    batches, lifecycles, alerts = list[Predictions](), list[bytes](), list[Alert]()
     for step in steps:
         batches.append(step.predictions)
+        lifecycles.append(step.moments["trail"]["lifecycle"][:, 0].tobytes())
         alerts += step.alerts
     warnings = [alert for alert in alerts if alert.status == "at_risk"]
     blocks = [_totals(sum(map(len, batches)), alerts)]
@@ -28,8 +30,12 @@ def replay_text(steps: Iterable[Step]) -> str:
         title = "the first to be warned of"
     else:
         followed, title = next(batch[0].case_id for batch in batches if batch), "the first to start"
-    predictions = [batch[row] for batch in batches for row in batch.rows_of(followed)]
-    story = _story(predictions, [alert for alert in alerts if alert.case_id == followed])
+    life = [
+        (batch[row], LIFECYCLES[codes[row]])
+        for batch, codes in zip(batches, lifecycles, strict=True)
+        for row in batch.rows_of(followed)
+    ]
+    story = _story(life, [alert for alert in alerts if alert.case_id == followed])
     return "\n\n".join([*blocks, "\n".join([printable(f"Case {followed}, {title}"), *story])])
 
 
@@ -49,14 +55,14 @@ def _first_warnings(warnings: list[Alert]) -> Iterator[str]:
         yield from (f"      {shorten(printable(reason), _WIDTH - 6)}" for reason in alert.reasons)
 
 
-def _story(predictions: list[Prediction], alerts: list[Alert]) -> Iterator[str]:
-    """Its events, and the silent moments at which an alert changed."""
+def _story(life: list[tuple[Prediction, str]], alerts: list[Alert]) -> Iterator[str]:
+    """Its completed activities, and any other moment at which an alert changed."""
     rows = []
-    for prediction, following in zip(predictions, [*predictions[1:], None], strict=True):
-        is_last_then = following is None or following.as_of > prediction.as_of
+    for (prediction, lifecycle), following in zip(life, [*life[1:], None], strict=True):
+        is_last_then = following is None or following[0].as_of > prediction.as_of
         news = [alert for alert in alerts if is_last_then and alert.as_of == prediction.as_of]
-        if news or prediction.trigger == "event":
-            rows.append(_cells(prediction, news))
+        if news or not rows or (prediction.trigger, lifecycle) == ("event", COMPLETE):
+            rows.append(_cells(prediction, lifecycle, news))
     if (spare := len(rows) - _STORY_LINES) > 0:
         quiet = [number for number, row in enumerate(rows[:-1]) if number and not row[-1]]
         left_out = set(quiet[-spare:])
@@ -68,13 +74,14 @@ def _story(predictions: list[Prediction], alerts: list[Alert]) -> Iterator[str]:
         yield "  ".join(["", *map(str.ljust, row, widths)]).rstrip()
 
 
-def _cells(prediction: Prediction, news: list[Alert]) -> list[str]:
+def _cells(prediction: Prediction, lifecycle: str, news: list[Alert]) -> list[str]:
     left, chance = prediction.remaining_seconds, prediction.breach_probability
     on_event = prediction.trigger == "event"
+    activity = printable(prediction.activity)[:28] + ("" if lifecycle == COMPLETE else f" ({lifecycle})")
     return [
         _time(prediction.as_of),
         str(prediction.seq) if on_event else "",
-        printable(prediction.activity)[:28] if on_event else "(no event)",
+        activity if on_event else "(no event)",
         "finished" if prediction.closed else f"{span(left.p50)} ({span(left.p10)} to {span(left.p90)})",
         "" if chance is None else f"{chance:.0%}",
         ", ".join(f"{alert.type} {alert.status}" for alert in news),
