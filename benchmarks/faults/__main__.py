@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.faults.catalogue import FAULTS
 from benchmarks.faults.stage import REDIS_SETTINGS
 from benchmarks.faults.trial import Outcome, Plan, run, shuffled_faults
+from benchmarks.rig.pages import fill
 from benchmarks.rig.traffic import sample_bundle
 from deploy.services import Kafka, Redis
 from stream_app.progress import show_progress
@@ -25,16 +26,23 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--predictor", default="auto")
     parser.add_argument("--no-version-check", action="store_true", help="to see the suite fail")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the logs and the data")
+    parser.add_argument("--publish", action="store_true", help="write the table into docs/resilience.md")
     return parser.parse_args()
 
 
-def _report(plan: Plan, outcome: Outcome) -> None:
-    print(f"Seed {plan.seed}, {plan.clock} clock, {len(plan.faults)} faults")
-    print("Sent:", ", ".join(f"{count:,} {what}" for what, count in outcome.sent.most_common()))
-    print(f"Slowest end on SIGTERM: {outcome.slowest_leave:.1f} s\n")
-    print("| | Expected | Missing | Wrong | Repeated |\n|---|--:|--:|--:|--:|")
-    for name, tally in (outcome.verdict.outputs | outcome.verdict.stored).items():
-        print(f"| {name.capitalize()} |", " | ".join(f"{count:,}" for count in tally), "|")
+def _report(plan: Plan, outcome: Outcome) -> str:
+    sent = outcome.sent.copy()
+    events, _ = sent.pop("events"), sent.pop("records")
+    mishaps = ", ".join(f"{count:,} {what}" for what, count in sent.most_common())
+    rows = [
+        f"| {name.capitalize()} | {' | '.join(f'{count:,}' for count in tally)} |\n"
+        for name, tally in (outcome.verdict.outputs | outcome.verdict.stored).items()
+    ]
+    return (
+        f"Seed {plan.seed}: {len(plan.faults)} faults and {events:,} events ({mishaps}).\n"
+        f"The slowest end on SIGTERM took {outcome.slowest_leave:.1f} s.\n\n"
+        f"| | Expected | Missing | Wrong | Repeated |\n|---|--:|--:|--:|--:|\n{''.join(rows)}"
+    )
 
 
 def main() -> None:
@@ -47,7 +55,9 @@ def main() -> None:
         with Kafka(folder / "kafka") as kafka, Redis(folder / "redis", None, REDIS_SETTINGS) as redis:
             bundle = sample_bundle(folder / "model", options.predictor, options.clock)
             outcome = run(plan, kafka, redis, bundle, folder)
-    _report(plan, outcome)
+    print(report := _report(plan, outcome))
+    if options.publish:
+        fill("resilience.md", f"faults: {plan.clock if plan.checks_versions else 'unchecked'}", report)
     sys.exit(not outcome.verdict.is_clean)
 
 

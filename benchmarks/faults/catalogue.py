@@ -9,6 +9,7 @@ from typing import get_args
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.traps import Place
 from deploy.services.server import Server
+from stream_app.cli.main import main
 
 _LEAVE_SECONDS = 10
 
@@ -108,11 +109,23 @@ def _redis_goes_back_unseen(stage: Stage) -> None:
     stage.deployment.redis.execute_command("DEBUG", "RELOAD", "NOSAVE")
 
 
-def _redis_full(stage: Stage) -> None:
+def _redis_refuses_writes(setting: str, stage: Stage) -> None:
     stage.surge()
-    stage.deployment.redis.config_set("maxmemory", 1)
+    stage.deployment.redis.config_set(setting, 1)
     stage.outage_noticed()
-    stage.deployment.redis.config_set("maxmemory", 0)
+    stage.deployment.redis.config_set(setting, 0)
+
+
+def _redis_emptied(stage: Stage) -> None:
+    stage.wait(stage.deployment.has_reported, "the group to have offsets")
+    stage.surge()
+    stage.deployment.redis.flushall()
+    while stage.workers:
+        status, worker = stage.wait(stage.workers[-1].process.poll, "a worker to stop"), stage.workers.pop()
+        if status != 1 or "casecast rebuild" not in worker.output:
+            raise RuntimeError(f"a worker did not ask for a rebuild:\n{worker.output}")
+    stage.wait(lambda: not stage.deployment.group_size(), "the group to be empty")
+    stage.deployment.run("rebuild", program=main)
 
 
 FAULTS: dict[str, Fault] = {
@@ -130,5 +143,7 @@ FAULTS: dict[str, Fault] = {
     "Redis hangs": lambda stage: _hang(stage.redis, stage),
     "Redis killed, loses writes": _redis_loses_writes,
     "Redis goes back unseen": _redis_goes_back_unseen,
-    "Redis out of memory": _redis_full,
+    "Redis out of memory": partial(_redis_refuses_writes, "maxmemory"),
+    "Redis lacks a replica": partial(_redis_refuses_writes, "min-replicas-to-write"),
+    "Redis emptied, rebuilt": _redis_emptied,
 }

@@ -9,7 +9,7 @@ from typing import Self
 from confluent_kafka import OFFSET_END, Consumer, KafkaException, Message, Producer, TopicPartition
 from redis import Redis
 
-from benchmarks.rig.children import Program
+from benchmarks.rig.children import Program, Streams, start
 from benchmarks.rig.waiting import until
 from benchmarks.rig.workers import CASECAST, WorkerProcess
 from stream_app.engine.control import HEADER, TICK, tick_value
@@ -59,6 +59,12 @@ class Deployment:
         self.workers.append(WorkerProcess(program, ["worker", *self._options, *options], self.folder))
         return self.workers[-1]
 
+    def run(self, command: str, program: Program = CASECAST) -> None:
+        """A command that takes the worker's model and servers."""
+        log = self.folder / f"{command}.log"
+        if start(program, [command, *self._options], Streams(log, log)).wait():
+            raise RuntimeError(f"{command} failed:\n{log.read_text()}")
+
     def is_ready(self) -> bool:
         """Whether each worker is at work on its share of the partitions."""
         if not all([worker.is_ready() for worker in self.workers]):  # noqa: C419, to notice any that ended
@@ -69,6 +75,13 @@ class Deployment:
     def group_size(self) -> int:
         with open_cluster(self._kafka, self.model.process) as cluster:
             return len(cluster.workers())
+
+    def has_reported(self) -> bool:
+        """Whether Kafka knows of the group's progress on every partition."""
+        with open_cluster(self._kafka, self.model.process) as cluster:
+            return sum(map(bool, cluster.committed(cluster.existing("events")).values())) == len(
+                self.partitions
+            )
 
     def send(self, key: str | None, value: bytes | None, partition: int = -1, kind: bytes = b"") -> None:
         """By default to the key's own partition. `kind` marks a record of Casecast's own."""

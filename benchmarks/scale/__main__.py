@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.rig.pages import fill
 from benchmarks.scale import long_case, open_cases, soak
 from benchmarks.scale.site import Site
 from deploy.services import Kafka
@@ -25,14 +26,19 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=_PARTS)
     parser.add_argument("--share", type=float, default=1.0, help="of the full sizes; 0.1 for a quick look")
     parser.add_argument("--predictor", default="auto")
+    parser.add_argument("--publish", action="store_true", help="write the tables into docs/resilience.md")
     options = parser.parse_args()
     show_progress()
     with TemporaryDirectory() as scratch, Kafka(Path(scratch, "kafka"), None, _BOUNDED_DISK) as kafka:
         site = Site(kafka.address, Path(scratch), options.predictor)
         for name in options.only or _PARTS:
             part, size = _PARTS[name]
+            table = "| What | Measured |\n|---|---|\n"
             for what, figure in part.measure(site, int(size * options.share)):
                 print(f"{what}: {figure}", flush=True)
+                table += f"| {what} | {figure} |\n"
+            if options.publish:
+                fill("resilience.md", f"scale: {name}", table)
 
 
 if __name__ == "__main__":

@@ -62,4 +62,4 @@ def _stored_bytes(deployment: Deployment, case: int) -> int:
 
 
 def _compared(long: float, short: float, scale: float, unit: str) -> str:
-    return f"{long * scale:.4g} {unit}; {short * scale:.4g} {unit} with {_SHORT} events; ratio {long / short:.2f}"
+    return f"{long * scale:.3g} {unit} against {short * scale:.3g} {unit}: a ratio of {long / short:.2f}"

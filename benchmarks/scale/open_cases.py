@@ -74,7 +74,7 @@ def _ticking(deployment: Deployment) -> Probe:
 
 
 def _takeover(deployment: Deployment) -> float:
-    """From the kill of one worker in two until new events of stored cases are committed on every partition."""
+    """From the kill of one worker in two until events of stored cases are committed on every partition."""
     deployment.start_worker("--clock", "replay")
     until(deployment.is_ready, "a second worker to get its share")
     started = time.monotonic()

@@ -38,6 +38,8 @@ def test_a_replay_loses_nothing_and_invents_nothing(servers, bundle, tmp_path):
         "broker killed",
         "kill -9 after step 4",
         "Redis restarts",
+        "kill -9 within step 4",
+        "Redis emptied, rebuilt",
         "kill -9 after step 6",
     ]
     verdict = run(Plan(faults, events=12_000), *servers, bundle, tmp_path).verdict
