@@ -68,7 +68,7 @@ def _measure(deployment: Deployment, apart: WorkerProcess, cases: int, events: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=1_000_000)
-    parser.add_argument("--events", type=int, default=15_000_000, help="in the backlog")
+    parser.add_argument("--events", type=int, default=8_000_000, help="in the backlog")
     parser.add_argument("--write", action="store_true", help="put the figures into docs/worklist.md")
     options = parser.parse_args()
     show_progress()

@@ -2,7 +2,9 @@
 
 import json
 import time
-from http.client import HTTPConnection
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPResponse
 from itertools import islice
 from statistics import median
 
@@ -12,10 +14,21 @@ _REQUESTS = 50
 _EXPORTED_ROWS = 50_000
 
 
+@contextmanager
+def _answer(server: WorkerProcess, path: str) -> Iterator[HTTPResponse]:
+    """However long it takes."""
+    with closing(HTTPConnection(server.address)) as connection:
+        connection.request("GET", path)
+        with connection.getresponse() as response:
+            if response.status != 200:
+                raise RuntimeError(f"{path} was answered with status {response.status}")
+            yield response
+
+
 def answer_seconds(server: WorkerProcess, path: str) -> float:
     started = time.perf_counter()
-    if server.get(path) is None:
-        raise RuntimeError(f"{path} was not answered:\n{server.output[-2000:]}")
+    with _answer(server, path) as response:
+        response.read()
     return time.perf_counter() - started
 
 
@@ -43,12 +56,10 @@ def searched_in_a_request(worker: WorkerProcess) -> str:
 
 
 def export_speed(worker: WorkerProcess) -> str:
-    connection, started = HTTPConnection(worker.address), time.perf_counter()
-    connection.request("GET", "/cases.csv?view=all")
-    with connection.getresponse() as response:
+    started = time.perf_counter()
+    with _answer(worker, "/cases.csv?view=all") as response:
         began = time.perf_counter()
         rate = sum(1 for _ in islice(response, _EXPORTED_ROWS)) / (time.perf_counter() - began)
-    connection.close()
     return f"begins after {began - started:.1f} s, and then gives {round(rate, -2):,.0f} rows a second"
 
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from stream_app.errors import ServiceError
 
@@ -22,19 +22,8 @@ class TimeShare:
         self._lock = asyncio.Lock()
         self._waiting = 0
 
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """For a few milliseconds of work that does not await."""
-        await self._queue()
-        started = time.monotonic()
-        try:
-            yield
-        finally:
-            # Capped, or a single wait for a Redis that hangs would shut readers out for minutes.
-            owed = min(time.monotonic() - started, _BURST_SECONDS) / SHARE if self._is_behind() else 0
-            self._paid_at = max(self._paid_at, started) + owed
-
-    async def _queue(self) -> None:
+    async def turn(self) -> None:
+        """Returns when the caller may work for a few milliseconds."""
         if self._waiting >= _LONGEST_QUEUE:
             raise ServiceError("this worker is catching up with its events; try again, or ask another")
         self._waiting += 1
@@ -44,3 +33,19 @@ class TimeShare:
                     await asyncio.sleep(_NAP_SECONDS)
         finally:
             self._waiting -= 1
+
+    async def next_turn(self) -> None:
+        """The same, after all else that is ready has run."""
+        await asyncio.sleep(0)
+        await self.turn()
+
+    @contextmanager
+    def charged(self) -> Iterator[None]:
+        """For the work of a turn, which does not await."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            # Capped, or a single wait for a Redis that hangs would shut readers out for minutes.
+            owed = min(time.monotonic() - started, _BURST_SECONDS) / SHARE if self._is_behind() else 0
+            self._paid_at = max(self._paid_at, started) + owed

@@ -61,7 +61,7 @@ class Worklist:
     async def _list_page(self, request: web.Request) -> web.Response:
         query = self._query(request)
         page = await self._search.page(query)
-        async with self._share.turn():
+        with self._share.charged():
             return self._pages.respond(
                 "list.html",
                 query=query,
@@ -75,7 +75,7 @@ class Worklist:
     async def _list_json(self, request: web.Request) -> web.Response:
         query = self._query(request)
         page = await self._search.page(query)
-        async with self._share.turn():
+        with self._share.charged():
             summary = page.summary
             return _json(
                 process=self._model.process.name,
@@ -89,13 +89,13 @@ class Worklist:
             )
 
     async def _case_page(self, request: web.Request) -> web.Response:
-        async with self._share.turn():
+        with self._share.charged():
             case = self._case(request.query.get("id", ""))
             summary, events = Summary.of(self._index.overview()), latest_events(case)
             return self._pages.respond("case.html", case=self._view(case), events=events, summary=summary)
 
     async def _case_json(self, request: web.Request) -> web.Response:
-        async with self._share.turn():
+        with self._share.charged():
             case = self._case(request.match_info["id"])
             return _json(**msgspec.structs.asdict(self._view(case)), events=latest_events(case))
 
@@ -109,7 +109,7 @@ class Worklist:
         async with self._exports:
             try:
                 async for cases in self._search.everything(query):
-                    async with self._share.turn():
+                    with self._share.charged():
                         rows = export.rows(map(self._view, cases))
                     if not response.prepared:
                         await response.prepare(request)
@@ -135,6 +135,7 @@ class Worklist:
             if not self._access.allows(request):
                 return self._refusal(request)
             try:
+                await self._share.turn()
                 response = await handler(request)
             except (InputError, _UnknownCaseError, ServiceError) as error:
                 status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))

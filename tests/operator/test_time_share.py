@@ -26,7 +26,8 @@ def clock(monkeypatch):
 def read(share, clock, readers, turns, seconds):
     async def reader():
         for _ in range(turns):
-            async with share.turn():
+            await share.next_turn()
+            with share.charged():
                 clock.now += seconds
 
     async def all_readers():
