@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from aiokafka import errors as client_errors
 from aiokafka.conn import create_conn
+from aiokafka.protocol.metadata import MetadataRequest
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, OffsetSpec
 from kafka.structs import OffsetAndMetadata
@@ -147,11 +148,13 @@ async def _knock(kafka: KafkaConnection) -> None:
         host, port = split_address(server, "--broker")
         try:
             connection = await create_conn(host, port, request_timeout_ms=5000, **kafka.security)
+            try:
+                await connection.send(MetadataRequest([]))  # the first request that needs a login
+            finally:
+                connection.close()
+            return
         except (OSError, client_errors.KafkaError) as error:
             cause = _cause(error)
-        else:
-            await connection.close()
-            return
     raise ServiceError(f"cannot use Kafka at {kafka.broker}: {cause}") from errors.KafkaConnectionError()
 
 

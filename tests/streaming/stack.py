@@ -81,7 +81,7 @@ class Stack:
         folder = Path(mkdtemp(dir=self.folder))
         streams = Streams(folder / "out", folder / "err", folder / "in")
         streams.stdin.write_text(stdin)
-        ended = self.spawn(*arguments, streams=streams).wait(120)
+        ended = self.spawn(*arguments, streams=streams).wait(300)
         result = SimpleNamespace(stdout=streams.stdout.read_text(), stderr=streams.stderr.read_text())
         assert ended == status, result.stderr
         assert "Traceback" not in result.stderr
@@ -106,8 +106,10 @@ class Stack:
         return {key: readers[self.redis.type(key)](key) for key in self.redis.keys(f"casecast:{self.name}:*")}
 
     def worker(self, *options):
-        arguments = self._arguments(["worker", "--session-timeout", "3s", *options])
-        self._workers.append(Worker(self.program, arguments, self.folder, self.environment))
+        return self.server("worker", "--session-timeout", "3s", *options)
+
+    def server(self, *arguments):
+        self._workers.append(Worker(self.program, self._arguments(arguments), self.folder, self.environment))
         return self._workers[-1]
 
     def producer(self, **settings):

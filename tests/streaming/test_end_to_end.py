@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from stream_app.engine.messages import keys_and_values
 from stream_app.forecast.bundle import load_bundle, save_bundle
 from stream_app.logs.read import read_log
 from stream_app.process.process_file import read_process
-from stream_app.replay.embedded import replay_steps
 from stream_app.streaming.kafka_connection import KafkaConnection
 from stream_app.streaming.replay_sender import send_replay
 from stream_app.training.train import train
@@ -21,7 +19,7 @@ from tests.streaming.stack import INSTALLED, until
 def test_two_workers_and_a_kill_give_the_embedded_replay_of_bpic2012(stack, data, program, tmp_path):
     kcat = program("kcat")
     process = read_process(Path(__file__).parents[2] / "models" / "bpic2012.toml")
-    log = read_log(data / "logs" / "bpic2012.xes.gz", process)
+    log = read_log(path := data / "logs" / "bpic2012.xes.gz", process)
     assert log.events.height == 262_200
     earlier, later = log.split(0.8)
     stack.model = tmp_path / "boosted"
@@ -35,19 +33,17 @@ def test_two_workers_and_a_kill_give_the_embedded_replay_of_bpic2012(stack, data
     victim.process.kill()
     published_at_the_kill = stack.ends("predictions")
 
-    expected = {"predictions": [], "alerts": []}
-    for step in replay_steps(log, model):
-        expected["predictions"] += keys_and_values(step.predictions)[1]
-        expected["alerts"] += keys_and_values(step.alerts)[1]
+    stack.run("replay", path, "--out", tmp_path / "embedded")
     stack.settle()
     survivor.stop()
     assert sum(map(int.__lt__, published_at_the_kill, stack.ends("predictions"))) > 3
 
     tables = {}
-    for role, values in expected.items():
+    for role in ("predictions", "alerts"):
+        values = (tmp_path / "embedded" / f"{role}.jsonl").read_bytes().splitlines()
         read = [kcat, "-C", "-e", "-q", "-b", stack.broker, "-t", stack.topic(role)]
         published = set(subprocess.run(read, capture_output=True, check=True).stdout.splitlines())
-        assert not published.symmetric_difference(values)
+        assert sorted(published.symmetric_difference(values))[:4] == []
         tables[role] = pl.read_ndjson(b"\n".join(values), infer_schema_length=20_000)
         assert tables[role]["id"].is_unique().all()
     assert not any(stack.ends("dead-letters"))

@@ -2,15 +2,18 @@
 
 import json
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions, NewTopic
 
+from benchmarks.rig.children import Streams
 from deploy.services import Redis
 from stream_app.logs.read import read_log
 from stream_app.logs.sample import sample_process
 from stream_app.replay.encoding import event_values
-from tests.streaming.stack import by_id
+from tests.streaming.stack import by_id, until
 
 _REPLAY = ("--clock", "replay")
 
@@ -138,6 +141,29 @@ def test_a_redis_that_evicts_is_refused(stack, start_server):
     settings = {"maxmemory": "64mb", "maxmemory-policy": "allkeys-lru"}
     stack.environment["CASECAST_REDIS"] = start_server(Redis, settings=settings).url
     assert "noeviction" in stack.worker().refusal()
+
+
+def test_by_default_a_worker_listens_on_loopback_alone(stack, tmp_path):
+    log = tmp_path / "worker.log"
+    worker = stack.spawn("worker", streams=Streams(log, log))
+    try:
+        until(lambda: "127.0.0.1:6066" in log.read_text())
+        if "cannot listen" not in log.read_text():  # a developer's own worker may have the port
+            assert _listening(worker.pid) == ["0100007F:17B2"]
+    finally:
+        worker.kill()
+
+
+def _listening(pid):
+    """A process's addresses, as Linux writes them."""
+    sockets = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            sockets.add(descriptor.readlink().name)
+    rows = [
+        line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()
+    ]
+    return [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
 
 
 def test_a_busy_port_is_named(stack):

@@ -1,6 +1,7 @@
 """Every command against servers that require TLS and a login."""
 
 import pytest
+from confluent_kafka.admin import AclBinding
 
 from deploy.services import Kafka, Redis, free_port
 from stream_app.errors import InputError, ServiceError
@@ -9,7 +10,7 @@ from stream_app.store.redis_connection import RedisConnection
 from stream_app.streaming.cluster import open_cluster
 from stream_app.streaming.kafka_connection import KafkaConnection
 from tests.streaming.certificates import make_certificates
-from tests.streaming.stack import Stack
+from tests.streaming.stack import Stack, until
 
 _SECRET = "s3cret-w0rd"
 _MODULES = "org.apache.kafka.common.security"
@@ -35,6 +36,8 @@ def kafka(start_server, keys):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": keys / "ca.crt",
         "listener.name.ssl.ssl.client.auth": "required",
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:CN=client",
         "sasl.enabled.mechanisms": ",".join(["PLAIN", *scram]),
         **{f"listener.name.sasl_ssl.{name}.sasl.jaas.config": login for name, login in logins.items()},
     }
@@ -53,12 +56,14 @@ def redis(start_server, keys):
         "tls-auth-clients": "no",
     }
     start_server(Redis, settings={"port": 0, "tls-port": port, "requirepass": _SECRET, **tls})
+    admin = RedisConnection(f"rediss://127.0.0.1:{port}", _SECRET, keys / "ca.crt").connect()
+    admin.execute_command(*f"ACL SETUSER ann on >{_SECRET} ~casecast:* +@all -@dangerous +info".split())
     return f"127.0.0.1:{port}"
 
 
 @pytest.fixture
 def secured(name, kafka, redis, keys, bundle, tmp_path):
-    stack = Stack(name, kafka["PLAINTEXT"], f"rediss://:{_SECRET}@{redis}", bundle, tmp_path)
+    stack = Stack(name, kafka["PLAINTEXT"], f"rediss://ann:{_SECRET}@{redis}", bundle, tmp_path)
     (tmp_path / "password").write_text(f"{_SECRET}\n")
     stack.environment |= {
         "CASECAST_BROKER": kafka["SASL_SSL"],
@@ -72,11 +77,28 @@ def secured(name, kafka, redis, keys, bundle, tmp_path):
     stack.close()
 
 
+def _allow(stack, kind, prefix, *operations):
+    rights = [AclBinding(kind, prefix, "PREFIXED", "User:ann", "*", each, "ALLOW") for each in operations]
+    for granted in stack.admin.create_acls(rights).values():
+        granted.result(30)
+
+
+def test_a_worker_without_its_rights_says_so(secured):
+    assert "TopicAuthorizationFailed" in secured.worker().refusal()
+    _allow(secured, "TOPIC", secured.name, "READ", "WRITE", "CREATE")
+    assert "GroupAuthorizationFailed" in secured.worker().refusal()
+
+
 def test_every_command_logs_in_and_keeps_the_passwords_to_itself(secured, kafka, keys, invoices):
+    """With only the rights that docs/security.md lists."""
+    _allow(secured, "TOPIC", secured.name, "READ", "WRITE", "CREATE")
+    _allow(secured, "GROUP", f"casecast.{secured.name}", "READ")
     worker = secured.worker("--clock", "replay", "--partitions", "2")
     results = [secured.run("replay", invoices, "--partitions", "2", "--kafka-sasl", "plain")]
     secured.settle()
     worker.stop()
+    worklist = secured.server("worklist")
+    assert '"clock":"replay"' in until(lambda: worklist.get("/api/cases"))
     results += [
         secured.run("tail", "alerts", "--no-follow", "--kafka-sasl", "SCRAM-SHA-256"),
         secured.run("rebuild"),
@@ -88,7 +110,9 @@ def test_every_command_logs_in_and_keeps_the_passwords_to_itself(secured, kafka,
     certificate = ["--kafka-certificate", keys / "client.crt", "--kafka-key", keys / "client.key"]
     results.append(secured.run("forget", "1", "--broker", kafka["SSL"], *certificate))
     assert [record.key() for record in secured.records("events")].count(b"1") == 2
-    assert _SECRET not in worker.output + repr([(result.stdout, result.stderr) for result in results])
+    assert _SECRET not in worker.output + worklist.output + repr(
+        [(result.stdout, result.stderr) for result in results]
+    )
 
 
 @pytest.mark.parametrize(

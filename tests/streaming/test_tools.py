@@ -50,6 +50,7 @@ def test_backfill_scores_each_open_case_once_and_forget_erases_one_for_good(stac
     ]
     assert set(Counter((each["case_id"], each["type"]) for each in alerts).values()) == {1}
 
+    assert "expected 1 to 512 characters" in stack.run("forget", "fresh", "", status=2).stderr
     stack.run("forget", "overdue")
     stack.settle()
     worker.stop()
