@@ -8,7 +8,7 @@ from stream_app.streaming import metric_names as metrics
 
 _WINDOW = "$window"
 _SCORED = series(metrics.ERROR, "_count")
-_PREDICTIONS = series(metrics.PREDICTIONS)
+_OF_OPEN_CASES = series(metrics.PREDICTIONS, basis="state|shorter_horizon|global")
 
 
 class _Measure(NamedTuple):
@@ -80,8 +80,10 @@ _UNFAMILIAR = chart(
     "Predictions that fell back from their state's own parameters, and events of activities that training "
     "never saw. These rise before the error does, since they need no case to close.",
     {
-        "Shorter horizon": ratio(series(metrics.PREDICTIONS, basis="shorter_horizon"), _PREDICTIONS, _WINDOW),
-        "Whole log": ratio(series(metrics.PREDICTIONS, basis="global"), _PREDICTIONS, _WINDOW),
+        "Shorter horizon": ratio(
+            series(metrics.PREDICTIONS, basis="shorter_horizon"), _OF_OPEN_CASES, _WINDOW
+        ),
+        "Whole log": ratio(series(metrics.PREDICTIONS, basis="global"), _OF_OPEN_CASES, _WINDOW),
         "Unseen activities": ratio(series(metrics.UNSEEN), series(metrics.EVENTS), _WINDOW),
     },
     unit="percentunit",

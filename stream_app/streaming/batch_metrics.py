@@ -14,12 +14,15 @@ from stream_app.forecast.moments import EVENT
 from stream_app.forecast.vocabulary import UNSEEN
 from stream_app.process.case import BASES, Status
 from stream_app.process.event import Event
+from stream_app.process.times import NO_TIME
 from stream_app.streaming import metric_names as names
 from stream_app.streaming.intake import Intake
 from stream_app.streaming.partition import Batch
 from stream_app.streaming.tally import Distribution, Labels, no_values
 
-_PREDICTIONS = list(product(("event", "timer"), BASES))
+# A closed case needs no parameters, and must not pass for a fallback.
+_BASES = (*BASES, "closed")
+_PREDICTIONS = list(product(("event", "timer"), _BASES))
 _CLOSINGS = [("none", "false"), *product(("met", "missed"), ("true", "false"))]
 _LATENCY_SAMPLES = 50
 
@@ -71,7 +74,9 @@ class BatchMetrics:
 
     def _add_predictions(self, step: Step) -> None:
         on_event = step.moments["trigger"] == EVENT
-        kinds = self._basis_of_head[step.moments["head"]] + len(BASES) * ~on_event
+        is_open = step.moments["closed_at"] == NO_TIME
+        bases = np.where(is_open, self._basis_of_head[step.moments["head"]], _BASES.index("closed"))
+        kinds = bases + len(_BASES) * ~on_event
         for labels, count in zip(_PREDICTIONS, np.bincount(kinds).tolist(), strict=False):
             self.counters[names.PREDICTIONS][labels] += count
         activities = self._vocabulary.codes_of_keys(step.moments["trail"]["key"][:, 0][on_event])

@@ -90,7 +90,8 @@ def test_the_counters_equal_what_was_sent_and_published(live, invoice_rows):
         (alert["status"], alert["type"]) for alert in by_id(live.alerts).values()
     )
     assert values(live, "sum by (basis, trigger) (casecast_predictions_total) > 0") == Counter(
-        (each["basis"], each["trigger"]) for each in by_id(live.predictions).values()
+        ("closed" if each["closed"] else each["basis"], each["trigger"])
+        for each in by_id(live.predictions).values()
     )
 
 
