@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
@@ -205,3 +206,12 @@ def test_a_rebuild_or_a_dead_redis_is_no_empty_list(serve, model, start_server):
     assert "being rebuilt" in client.get("/api/cases").json["error"]
     server.kill()
     assert [client.get(path).status for path in ("/", "/api/cases", "/cases.csv")] == [503] * 3
+
+
+def test_a_case_whose_clock_stopped_late_cannot_be_saved(serve, model):
+    sla = model.process.sla.model_copy(update={"stop_at": ("Approve invoice",)})
+    cases = Cases(replace(model, process=model.process.model_copy(update={"sla": sla})))
+    for case_id, days in (("late", 9), ("in time", 1)):
+        cases.feed([event(case_id, timestamp=NOW - timedelta(days=days)), event(case_id, "Approve invoice")])
+    client = serve(cases)
+    assert (client.ids(view="breached"), client.ids()) == (["late"], ["in time"])
