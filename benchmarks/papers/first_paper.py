@@ -130,11 +130,12 @@ def later_cases(run: Run) -> str:
     def measure(file: str) -> dict:
         log, process = public_log(file)
         found = evaluate(log, amended(process, sla=None), ["aets", "auto"], "holdout")
-        return {result.name: result.mae_days for result in found.times}
+        return {result.name: [result.mae_days, result.open_cases.mae_days] for result in found.times}
 
     errors = [run.kept(f"later cases: {file}", partial(measure, file)) for file in LOGS.values()]
     return table(
-        ["MAE, days", *LOGS], ([name, *(f"{each[name]:.2f}" for each in errors)] for name in errors[0])
+        ["MAE, days, at events / of open cases", *LOGS],
+        ([name, *("{:.2f} / {:.2f}".format(*each[name]) for each in errors)] for name in errors[0]),
     )
 
 

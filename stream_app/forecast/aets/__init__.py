@@ -1,1 +1,1 @@
-"""Serving the auto-encoded transition system of Ni et al., with numpy alone."""
+"""Serving the auto-encoded transition system of Ni et al., without torch."""

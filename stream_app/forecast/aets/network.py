@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.forecast.aets.encoding import Encoding, squashed
+from stream_app.forecast.compiled import compiled
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats, PointPredictor
@@ -45,11 +46,25 @@ class Aets(PointPredictor):
         hot, bag, _ = self.encoding.encode(moments)
         weights = self.shared[0].weights
         total = np.tile(self.shared[0].bias, (len(moments), 1))
-        for block in self.inputs.take(hot):
-            total += weights.take(block, axis=0)
+        _add_rows(weights, self.inputs.take(hot), total)
         if bag.shape[1]:
             total += _times(squashed(bag), weights[-bag.shape[1] :])
         return total
+
+
+@compiled("void(f4[:,::1], i2[:,::1], f4[:,::1])")
+def _add_rows(weights, blocks, total):  # type: ignore[no-untyped-def]
+    """Four blocks at a time, which quarters the writes. Row 0 is zeros, and fills up the last four."""
+    count = len(blocks)
+    for moment in range(len(total)):
+        for block in range(0, count, 4):
+            first = np.uint16(blocks[block, moment])
+            second = np.uint16(blocks[block + 1, moment] if block + 1 < count else 0)
+            third = np.uint16(blocks[block + 2, moment] if block + 2 < count else 0)
+            fourth = np.uint16(blocks[block + 3, moment] if block + 3 < count else 0)
+            for unit in range(total.shape[1]):
+                pair = weights[first, unit] + weights[second, unit]
+                total[moment, unit] += pair + weights[third, unit] + weights[fourth, unit]
 
 
 def _of_heads(signal: Matrix, layer: Layer, heads: NDArray[np.int32]) -> Matrix:
