@@ -1,20 +1,22 @@
 PYTHON ?= python3
+# More than a small machine's cores, since many tests wait for servers.
+JOBS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 	--constraint constraints.txt --editable
 # The first import compiles the engine, which takes some seconds.
 COMPILE := $(BIN)/python -c 'import stream_app.api, stream_app.streaming.app'
 
-.PHONY: demo test lint bench faults scale stack dashboards services services-stop constraints
+.PHONY: demo test lint bench faults scale stack dashboards servers services services-stop constraints
 
 demo: .venv/.installed
 	@$(BIN)/casecast demo $(if $(LOG),"$(LOG)")
 
 test: .venv/.installed-for-tests
-	@deploy/services/install-programs
+	@deploy/services/install-programs tests
 	@$(BIN)/python -m deploy.services fetch || true
 	@$(MAKE) --no-print-directory lint
-	$(BIN)/pytest $(PYTEST_ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(PYTEST_ARGS)
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .
@@ -22,13 +24,13 @@ lint: .venv/.installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-for-tests
+bench: .venv/.installed-for-tests servers
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-faults: .venv/.installed-for-tests
+faults: .venv/.installed-for-tests servers
 	$(BIN)/python -m benchmarks.faults $(ARGS)
 
-scale: .venv/.installed-for-tests
+scale: .venv/.installed-for-tests servers
 	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 dashboards: .venv/.installed-for-tests
@@ -37,8 +39,11 @@ dashboards: .venv/.installed-for-tests
 stack: .venv/.installed services
 	@$(BIN)/python -m deploy.stack $(ARGS)
 
-services:
+services: servers
 	@$(PYTHON) -m deploy.services start
+
+servers:
+	@deploy/services/install-programs servers
 
 services-stop:
 	@$(PYTHON) -m deploy.services stop

@@ -61,6 +61,7 @@ class Worker:
         self._paused = self._stopping = False
         self._chores_at, self._topic_check_at = 0.0, self._next_topic_check()
         self._trouble: str | None = None
+        self._topic_check: asyncio.Task[None] | None = None
         self._offset_commit: asyncio.Task[None] | None = None
 
     async def start(self, commit_offsets: CommitOffsets) -> None:
@@ -179,16 +180,22 @@ class Worker:
         self._chores_at = time.monotonic() + _CHORES_EVERY_SECONDS
         if self._offset_commit is None or self._offset_commit.done():
             self._offset_commit = asyncio.create_task(self._report_offsets())
-        if time.monotonic() > self._topic_check_at:
-            await asyncio.to_thread(self._check_topic)
+        self._watch_topic()
         for partition in self.partitions.values():
             # Without this, writes that Redis has lost would stay lost until the partition's next record.
             partition.store.check()
         if self.settings.clock == "live":
             await self.publisher.publish(live_ticks(self.topics["events"].name, self.partitions.values()))
 
-    def _check_topic(self) -> None:
+    def _watch_topic(self) -> None:
         """A topic that is created again can grow past our offsets between two fetches, without any error."""
+        if (check := self._topic_check) and check.done():
+            self._topic_check = None
+            check.result()
+        if not self._topic_check and time.monotonic() > self._topic_check_at:
+            self._topic_check = asyncio.create_task(asyncio.to_thread(self._check_topic))
+
+    def _check_topic(self) -> None:
         with open_cluster(self.settings.kafka, self.engine.model.process) as cluster:
             check_layout(self.redis, self.engine, cluster.existing("events"))
         self._topic_check_at = self._next_topic_check()
