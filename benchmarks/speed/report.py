@@ -1,16 +1,15 @@
 """Keeping results, and writing their tables between the markers in the docs."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.speed import sizing, tables, targets
+from benchmarks.rig.pages import fill
+from benchmarks.speed import sizing, tables
 from benchmarks.speed.parts import PARTS
-from benchmarks.speed.workloads import ROOT
+from benchmarks.speed.targets import targets
 
 _RESULTS = Path(__file__).with_name("results.json")
-_BLOCK = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 class Conditions(NamedTuple):
@@ -37,13 +36,14 @@ def write_docs() -> str:
     if missing := [part for part in PARTS if part not in results]:
         return f"The tables still need: {', '.join(missing)}"
     figures = {part: result["figures"] for part, result in results.items()}
-    writers = {"targets": targets.targets, **tables.WRITERS, **sizing.WRITERS}
-    blocks = {name: write(figures) for name, write in writers.items()}
+    summary = targets(figures)
     if busy := ", ".join(f"`{part}`" for part, result in results.items() if result["conditions"]["busy"]):
-        blocks["targets"] += f"\nThe machine had other work during {busy}: those wall times are too long.\n"
-    for page in (ROOT / "docs" / "performance.md", ROOT / "docs" / "sizing.md"):
-        page.write_text(_BLOCK.sub(lambda found: found[1] + blocks[found[2]] + found[3], page.read_text()))
-    return blocks["targets"]
+        summary += f"\nThe machine had other work during {busy}: those wall times are too long.\n"
+    fill("performance.md", "targets", summary)
+    for page, writers in (("performance.md", tables.WRITERS), ("sizing.md", sizing.WRITERS)):
+        for name, write in writers.items():
+            fill(page, name, write(figures))
+    return summary
 
 
 def _read() -> dict[str, Any]:
