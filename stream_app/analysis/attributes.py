@@ -1,7 +1,7 @@
 """Which of a log's other columns are worth learning from, and as what."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -44,6 +44,7 @@ def missing_marks(table: Table, log: LogSection) -> list[str]:
 def propose_attributes(table: Table, log: LogSection) -> Attributes:
     roles = [log.case, *log.activity, log.timestamp, log.start, log.lifecycle, log.order]
     taken = {table.find(part) for name in roles if name for part in (name, *name.split(JOINER))}
+    table = _rows_of_events(table, log)
     times = time_columns(table)
     judge = _Judge(table, log)
     found = Attributes()
@@ -55,6 +56,14 @@ def propose_attributes(table: Table, log: LogSection) -> Attributes:
         else:
             judge.sort(table.text(name, log.missing), found)
     return found
+
+
+def _rows_of_events(table: Table, log: LogSection) -> Table:
+    """A row of units or totals will be rejected, so its cells say nothing of their columns."""
+    named = table.text(log.case).is_not_null() & table.text(log.activity[0]).is_not_null()
+    if named.all():
+        return table
+    return replace(table, cells=table.cells.filter(named), lines=table.lines.filter(named))
 
 
 class _Judge:

@@ -23,7 +23,7 @@ def open_log(source: LogSource, process: Process | None = None) -> tuple[Process
     if process is None:
         proposal = propose(source)
         process, log = proposal.process, proposal.log
-        remarks = list(_proposed(process))
+        remarks = list(_proposed(process, len(proposal.left_out)))
     else:
         log = read_log(source, process)
         remarks = list(_absent_activities(log, process))
@@ -32,17 +32,16 @@ def open_log(source: LogSource, process: Process | None = None) -> tuple[Process
     return process, log
 
 
-def _proposed(process: Process) -> Iterator[str]:
+def _proposed(process: Process, left_out: int) -> Iterator[str]:
     log, ends = process.log, process.cases.end_activities
     times = repr(log.timestamp) if not log.start else f"{log.start!r} to {log.timestamp!r}"
     attributes = len(process.attributes.categorical + process.attributes.numeric)
     within = process.sla and process.sla.within
     yield "No process file given, so using what `casecast init` proposes:"
     yield f"  case {log.case!r}, activity {' + '.join(map(repr, log.activity))}, time {times}"
-    yield (
-        f"  attributes: {attributes}; a case ends at {' or '.join(map(repr, ends)) or 'its last row'}; "
-        f"SLA: {format_duration(within) if within else 'none'}"
-    )
+    yield f"  attributes: {attributes}" + (f"; left out: {left_out} (`init` says why)" if left_out else "")
+    yield f"  a case ends at {' or '.join(map(repr, ends)) or 'its last row'}"
+    yield f"  SLA: {format_duration(within)}, a placeholder for your own" if within else "  no SLA"
 
 
 def _absent_activities(log: EventLog, process: Process) -> Iterator[str]:

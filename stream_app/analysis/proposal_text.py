@@ -57,7 +57,8 @@ def _attributes(proposal: Proposal) -> Iterator[str]:
 def _cases(proposal: Proposal) -> Iterator[str]:
     yield "[cases]"
     commonest = list(proposal.last_activities.items())[:5]
-    yield _comment("Cases stop at: " + ", ".join(f"{name} ({share:.1%})" for name, share in commonest))
+    shares = (f"{name} ({share:.1%})".replace("(0.0%)", "(under 0.1%)") for name, share in commonest)
+    yield _comment("Cases stop at: " + ", ".join(shares))
     if ends := proposal.process.cases.end_activities:
         yield _key("end_activities", ends)
     else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from stream_app.errors import InputError
 from stream_app.logs.table import Table, check_size, column_names
 from stream_app.progress import note
+from stream_app.wording import printable
 
 
 def joined(table: Table, case: str, cases: Table, key: str) -> Table:
@@ -24,8 +25,12 @@ def joined(table: Table, case: str, cases: Table, key: str) -> Table:
     if unmatched == len(keys):
         raise InputError(f"{cases.source}: expected the case ids of {table.source} in {key!r}, found none")
     if unmatched:
-        note(f"{cases.source}: {unmatched:,} of {len(keys):,} rows have no events and are ignored.")
+        note(
+            f"{printable(cases.source)}: {unmatched:,} of {len(keys):,} rows have no events and are ignored."
+        )
     positions = case_ids.replace_strict(keys, keys.is_not_null().arg_true(), default=None)
+    if rowless := case_ids.filter(positions.is_null()).drop_nulls().n_unique():
+        note(f"{printable(cases.source)}: no row for {rowless:,} of the log's cases.")
     added = cells.drop(keys.name)[positions]
     wanted = [f"case:{name}" if table.find(name) else name for name in added.columns]
     added.columns = column_names(table.cells.columns + wanted)[table.cells.width :]

@@ -8,7 +8,7 @@ from stream_app.errors import InputError
 from stream_app.logs.table import Table
 from stream_app.process.limits import MAX_NUMBER
 
-_NO_NUMBER = r"(?i)^(n/?a|nan|null|none|-+|\?+|#[a-z/0]+[!?]?)$"
+_NO_NUMBER = r"(?i)^(n/?a|nan|[-+]?inf(inity)?|null|none|-+|\?+|#[a-z/0]+[!?]?)$"
 _UNIT = r"[\p{Sc}%]"
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from stream_app.errors import InputError
 from stream_app.logs.event_log import RejectedRow
-from stream_app.logs.table import Table
+from stream_app.logs.table import Table, check_rejected
 
 _SHOWN_LENGTH = 60
 
@@ -24,10 +24,13 @@ class Rejections:
             return
         self.kept = self.kept & ~faulty
         found = cells.filter(faulty).cast(pl.String)
-        self._rows += [
+        rows = (
             RejectedRow(line, f"expected {expected} in {cells.name!r}, found {_shown(cell)}")
             for line, cell in zip(self._table.lines.filter(faulty), found, strict=True)
-        ]
+        )
+        first = next(rows)
+        check_rejected(self._table.source, len(self._rows) + len(found), first)
+        self._rows += [first, *rows]
 
     def listed(self) -> tuple[RejectedRow, ...]:
         if not self.kept.any():

@@ -10,7 +10,7 @@ import polars as pl
 
 from stream_app.errors import InputError, nearest
 from stream_app.logs.event_log import RejectedRow
-from stream_app.logs.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS
+from stream_app.logs.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_REJECTED_ROWS
 
 JOINER = " + "
 _PADDING = " \t\r\n\0\ufeff"
@@ -79,6 +79,10 @@ class TableBuilder:
         check_size(self.source, len(records), len(names))
         self.add(pl.DataFrame(records, schema=dict.fromkeys(names, pl.String)), lines)
 
+    def reject(self, line: int, reason: str) -> None:
+        self.rejected.append(row := RejectedRow(line, reason))
+        check_rejected(self.source, len(self.rejected), row)
+
     def build(self, points_may_group: bool = False) -> Table:
         columns = [
             self._column(name).alias(safe_name)
@@ -109,6 +113,14 @@ def check_size(source: str, rows: int, columns: int) -> None:
         raise InputError(
             f"{source}: expected at most {MAX_CELLS:,} cells, found {rows:,} rows of {columns:,} columns; "
             "export fewer columns or a shorter period"
+        )
+
+
+def check_rejected(source: str, count: int, example: RejectedRow) -> None:
+    if count > MAX_REJECTED_ROWS:
+        raise InputError(
+            f"{source}: expected at most {MAX_REJECTED_ROWS:,} unusable rows, found more, "
+            f"such as line {example.line}: {example.reason}"
         )
 
 

@@ -89,6 +89,13 @@ def test_attributes_are_typed_or_left_out_with_a_reason():
     }
 
 
+def test_a_row_of_units_does_not_spoil_a_numeric_column():
+    rows = pl.concat([pl.DataFrame({"amount": ["(EUR)"]}), SAMPLE.head(99).cast(pl.String)], how="diagonal")
+    proposal = propose(rows)
+    assert "amount" in proposal.process.attributes.numeric
+    assert [row.line for row in proposal.log.rejected] == [1]
+
+
 def test_cases_running_at_the_export_do_not_hide_the_end_activities():
     exported = SAMPLE.filter(TIME.min() + pl.duration(days=120) > TIME)
     assert "Pay invoice" in propose(exported).process.cases.end_activities

@@ -47,7 +47,7 @@ def xes_text(*traces, encoding="UTF-8"):
     return f'<?xml version="1.0" encoding="{encoding}"?>\n<log>\n{"".join(traces)}</log>\n'
 
 
-def workbook(**sheets):
+def workbook(shared_strings=(), **sheets):
     """Each sheet is rows of text, numbers and datetimes, or else the XML of its rows."""
     office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     numbered = list(enumerate(sheets, 1))
@@ -64,6 +64,9 @@ def workbook(**sheets):
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
     }
     parts |= {f"xl/worksheets/{n}.xml": _sheet(sheets[name]) for n, name in numbered}
+    if shared_strings:
+        strings = "".join(f"<si><t>{text}</t></si>" for text in shared_strings)
+        parts["xl/sharedStrings.xml"] = f"<sst>{strings}</sst>"
     content = BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, text in parts.items():

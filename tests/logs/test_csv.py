@@ -109,7 +109,7 @@ def numbers(read, cells, separator=";", **log):
         (["1\u00a0234,5", "1'000", "12,34,567.5"], [1234.5, 1000, 1234567.5]),
         (["(5)", "5-", "\u22125", "+1.5e3"], [-5, -5, -5, 1500]),
         (["$5", "$-1.5"], [5, -1.5]),
-        (["1", "n/a", "NaN", "#DIV/0!"], [1, None, None, None]),
+        (["1", "n/a", "NaN", "#DIV/0!", "-inf"], [1, None, None, None, None]),
     ],
 )
 def test_number_spellings(read, cells, values):

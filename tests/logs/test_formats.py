@@ -93,6 +93,13 @@ def test_json_lines_take_the_events_of_the_topic_and_list_bad_lines(read):
     assert [row.line for row in log.rejected] == [3, 4, 5]
 
 
+def test_the_nan_that_python_writes_is_a_missing_number(read):
+    event = {"case": 12.0, "activity": "A", "time": 1710507900, "team": "x"}
+    lines = (json.dumps(event | {"amount": amount}) for amount in (float("nan"), float("inf"), 2))
+    log = read("\n".join(lines), name="log.jsonl")
+    assert log.events.select("case_id", "@amount").rows() == [("12", None), ("12", None), ("12", 2)]
+
+
 TRICKY_XES = """<?xml version="1.0" encoding="UTF-8"?>
 <!-- <trace> in a comment,
      over two lines -->
@@ -132,6 +139,9 @@ def test_xes_in_the_encoding_that_it_declares(read, encoding):
         (xes_text(xes_trace("1")), "no usable event"),
         (xes_text(xes_trace("1", xes_event("A", "2024-01-01")))[:-12], "cut short"),
         ("<log>\n<trace></event></log>", "line 2: expected well-formed XML"),
+        ('<log>\n<trace a="1" a="2"/></log>', "line 2: .*duplicate attribute"),
+        ('<?xml version="1.0" encoding="klingon"?><log/>', "unknown encoding"),
+        ("<log/>".encode("utf-16-le"), "declares its encoding"),
         ("<html></html>", "found <html>"),
         (xes_text(xes_event("A", "2024-01-01")), "line 3: expected XES.*found <event>"),
     ],

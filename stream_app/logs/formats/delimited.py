@@ -9,7 +9,6 @@ from itertools import chain, islice
 import polars as pl
 
 from stream_app.errors import InputError
-from stream_app.logs.event_log import RejectedRow
 from stream_app.logs.formats.header import ROWS_SEARCHED, header_position
 from stream_app.logs.formats.log_file import LogFile
 from stream_app.logs.formats.text_lines import TextLines
@@ -92,7 +91,7 @@ def _rows(text: TextLines, separator: str, builder: TableBuilder) -> Iterator[Ro
                 raise InputError(
                     f"{where}: a quote opens here and is not closed at the end of a cell"
                 ) from None
-            builder.rejected.append(RejectedRow(line, "expected a quoted cell to end with its closing quote"))
+            builder.reject(line, "expected a quoted cell to end with its closing quote")
             line, text.row_length = reader.line_num + 1, 0
 
 
@@ -107,4 +106,4 @@ def _fitted(rows: Iterator[Row], header: list[str], builder: TableBuilder) -> It
         elif len(cells) >= named and not "".join(cells[width:]).strip():
             yield line, (cells + [""] * width)[:width]
         elif "".join(cells).strip(" \t\0\x1a"):
-            builder.rejected.append(RejectedRow(line, f"expected {named} cells, found {len(cells)}"))
+            builder.reject(line, f"expected {named} cells, found {len(cells)}")

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from stream_app.errors import InputError
-from stream_app.logs.formats.log_file import LogFile
+from stream_app.logs.formats.log_file import LogFile, check_bytes
 from stream_app.logs.table import Table, TableBuilder, check_size, column_names
 
 _FRAME = "the data frame"
@@ -15,9 +15,17 @@ def read_parquet(file: LogFile) -> Table:
     try:
         scan = pl.scan_parquet(file.content(), glob=False)
         check_size(str(file), scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+        check_bytes(file.path, _text_bytes(scan))
         return _table(scan.collect().get_columns(), str(file))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{file}: expected a Parquet file: {str(error).partition(chr(10))[0]}") from None
+
+
+def _text_bytes(scan: pl.LazyFrame) -> int:
+    """Parquet stores a repeated text once, so a small file may hold any amount."""
+    lengths = pl.col(pl.String).str.len_bytes(), pl.col(pl.Categorical, pl.Enum).cat.len_bytes()
+    sizes = scan.select(length.cast(pl.UInt64).sum() for length in lengths).collect(engine="streaming")
+    return sum(size.item() for size in sizes)
 
 
 def read_frame(frame: Any) -> Table:
