@@ -29,7 +29,7 @@ def _head(proposal: Proposal) -> Iterator[str]:
     yield f"format = {proposal.process.format}"
     yield _key("name", proposal.process.name, "prefix of topics and Redis keys")
     yield _key(
-        "timezone", proposal.process.timezone, 'of times without an offset and of office hours: "Europe/Rome"'
+        "timezone", proposal.process.timezone, "an IANA name, for times without an offset and office hours"
     )
 
 

@@ -16,7 +16,6 @@ from stream_app.analysis.proposal import propose
 from stream_app.analysis.proposal_text import process_file_text
 from stream_app.errors import InputError
 from stream_app.process.process_file import parse_process
-from stream_app.process.times import to_millis
 from stream_app.reports.inspection import inspection_page
 from tests.logs.files import PLAIN, XES, csv_text, workbook, xes_event, xes_text, xes_trace
 from tests.logs.test_formats import CELLS, FRAME, TRICKY_XES, parquet
@@ -28,6 +27,10 @@ names = (
 offsets = st.integers(-48, 56).map(lambda quarters: timezone(timedelta(minutes=15 * quarters)))
 moments = st.datetimes(datetime(1901, 1, 1), datetime(2199, 1, 1), timezones=offsets)
 events = st.lists(st.tuples(names, names, moments), min_size=1, max_size=8)
+
+
+def to_millis(time):
+    return (time - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(milliseconds=1)
 
 
 def expected(events):
