@@ -3,7 +3,8 @@
 from argparse import ArgumentParser
 
 from benchmarks.papers import costs, first_paper, second_paper
-from benchmarks.papers.results import Run, write_docs
+from benchmarks.papers.results import Run
+from benchmarks.rig.pages import fill
 
 TABLES = {
     "aets": first_paper.aets,
@@ -29,4 +30,4 @@ if __name__ == "__main__":
     for name in arguments.tables:
         markdown = TABLES[name](run)
         print(markdown, flush=True)
-        write_docs(name, markdown)
+        fill("evaluation.md" if name == "evaluating" else "papers.md", f"papers: {name}", markdown)

@@ -1,8 +1,7 @@
-"""What the tables share: the public logs, the results on disk, and their places in the docs."""
+"""What the tables share: the public logs, the results on disk, and Markdown."""
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -15,7 +14,6 @@ from stream_app.process.process_file import read_process
 
 _ROOT = Path(__file__).parents[2]
 _RESULTS = Path(__file__).with_name("results.json")
-_PAGES = ("papers.md", "evaluation.md")
 
 
 class Run:
@@ -49,12 +47,6 @@ def public_log(file: str) -> tuple[EventLog, Process]:
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     head, *body = (f"| {' | '.join(cells)} |\n" for cells in (headings, *rows))
     return "".join([head, "|---" * len(headings), "|\n", *body])
-
-
-def write_docs(name: str, markdown: str) -> None:
-    block = re.compile(rf"(<!-- papers: {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    for page in (_ROOT / "docs" / each for each in _PAGES):
-        page.write_text(block.sub(lambda found: found[1] + markdown + found[2], page.read_text()))
 
 
 def _stored() -> dict[str, dict]:

@@ -13,6 +13,7 @@ PROTOCOLS = {
 }
 _UNITS = (("days", 1), ("hours", 24), ("minutes", 24 * 60), ("seconds", 24 * 60 * 60))
 _MISSING = "-"
+_MANY_CUT_OFF = 0.1
 
 
 class Column(NamedTuple):
@@ -37,9 +38,16 @@ def time_unit(found: Evaluation) -> tuple[str, int]:
 def overview(found: Evaluation) -> str:
     splits = f", in each of {found.splits} splits" if found.splits > 1 else ""
     unfinished = f" ({found.unfinished_test_cases:,} unfinished)" if found.unfinished_test_cases else ""
-    return (
+    summary = (
         f"Protocol {found.protocol}: learned from {found.training_cases:,} cases, "
         f"tested on {found.test_cases:,}{unfinished}{splits}. {PROTOCOLS[found.protocol]}"
+    )
+    if found.protocol == "aets" or found.cut_off_share < _MANY_CUT_OFF:
+        return summary
+    return (
+        f"{summary} At the training cases' pace, {found.cut_off_share:.0%} of the test cases would outlast "
+        "the log. Slow ones are thus missing or cut short, which favours short forecasts and makes "
+        "alerts look false."
     )
 
 

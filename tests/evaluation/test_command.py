@@ -77,6 +77,17 @@ def test_errors_are_shown_in_a_unit_that_suits_them(hours, unit):
         assert f"Remaining time at events, in {unit}" in shown
 
 
+@pytest.mark.parametrize(("exported_after", "share"), [(10, 0), (2, 0.7)])
+def test_it_says_when_the_export_cuts_the_test_cases_short(exported_after, share):
+    """A case starts each hour and lasts nine. The log has no end activities, so a cut case looks finished."""
+    rows = [
+        (case, name, case + hours) for case in range(50) for name, hours in zip("ABC", (0, 2, 9), strict=True)
+    ]
+    found = evaluate(*desk(row for row in rows if row[2] <= 49 + exported_after), ["average"], "holdout")
+    assert found.cut_off_share == pytest.approx(share)
+    assert ("outlast" in evaluation_text(found)) == bool(share)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

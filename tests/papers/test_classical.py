@@ -116,14 +116,27 @@ def test_cross_validation_chooses_the_setting_and_each_state_gets_its_own_model(
     np.testing.assert_allclose(regressors.point(held_out.moments), held_out.remaining, rtol=1e-3)
 
 
-def test_a_state_of_one_class_or_few_cases_falls_back():
-    usual = [ending(False, "Mail", "Check"), ending(True, "Phone", "Check"), ending(False, "Phone", "Check")]
-    material = material_of([("v", 1, ending(True, "Fax"))] * 3 + [("v", 1, steps) for steps in usual * 50], 2)
+def test_a_state_of_one_class_gives_its_own_rate_and_a_rare_one_falls_back():
+    usual = [ending(False, "Mail", "Check"), ending(True, "Phone", "Check"), ending(True, "Mail", "Doubt")]
+    material = material_of(
+        [("v", 1, ending(True, "Fax", "Check"))] * 3 + [("v", 1, each) for each in usual * 50], 2
+    )
+    classifiers, events = fit_classifiers(CLASSIFIERS["naive-bayes"], material), events_of(material.fit)
+    refused = events.moments.vocabulary.classes.index("refused")
+    chances = classifiers.probabilities(events.moments)[:, refused]
+
+    def after(*path):
+        places = zip(events.of_case("trace"), events.moments["steps"], strict=True)
+        return chances[[events.traces[trace][:steps] == path for trace, steps in places]].mean()
+
+    assert after("Mail", "Check") < 0.02 < 0.98 < after("Mail", "Doubt")
+    assert after("Fax", "Check") == pytest.approx(0.5, abs=0.05)  # as for any case at Check
+    assert after("Fax") == pytest.approx(2 / 3, abs=0.05)  # as for the whole log
+
+
+def test_a_state_that_comes_only_after_the_outcome_takes_a_wider_model():
+    material = material_of([("v", 1, ending(False, "Open")), ("v", 1, ending(False, "Open", "Refuse"))] * 50)
     serving = fit_classifiers(CLASSIFIERS["naive-bayes"], material).serving
-
-    def model_of(level, state):
-        return serving[material.states.number((level, state))]
-
-    assert model_of(0, "Mail > Check") == model_of(1, "Check") != serving[GLOBAL_HEAD]
-    assert model_of(0, "Phone > Check") not in (model_of(1, "Check"), serving[GLOBAL_HEAD])
-    assert model_of(0, "Mail") == model_of(0, "Fax") == serving[GLOBAL_HEAD]
+    opened, refused = (material.states.number((0, state)) for state in ("Open", "Refuse"))
+    assert refused != GLOBAL_HEAD
+    assert serving[refused] == serving[GLOBAL_HEAD] != serving[opened]

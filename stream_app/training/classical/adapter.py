@@ -41,13 +41,18 @@ def fit_classifier(
 ) -> Fitted:
     counts = np.bincount(labels, minlength=classes)
     if np.count_nonzero(counts) < 2 or not np.ptp(features, axis=0).any():
-        return Fitted(Polynomial((counts + 1 / classes) / (len(labels) + 1)), np.ones(classes))
+        return fit_rates(labels, classes)
     if setting[RESAMPLE]:
         features, labels = _resampled(features, labels, seed)
     model = fit_model(learner, setting, features, labels, seed)
     # Resampling changes how common each class looks; the scales change it back.
     scales = counts / np.maximum(np.bincount(labels, minlength=classes), 1)
     return Fitted(as_arrays(model, features, np.eye(classes)[labels]), scales)
+
+
+def fit_rates(labels: Labels, classes: int) -> Fitted:
+    shares = (np.bincount(labels, minlength=classes) + 1 / classes) / (len(labels) + 1)
+    return Fitted(Polynomial(shares), np.ones(classes))
 
 
 def fit_model(learner: Learner, setting: Setting, features: Floats, targets: NDArray[Any], seed: int) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from stream_app.training.states import place
 
 _ROWS_IN_ALL = 200_000
 _FEWEST_ROWS = 500
+_FEWEST_CASES = 10
 # What cross-validation takes, without and with `--search`: the largest states, and rows of each.
 _BRIEF, _THOROUGH = (3, 1_000), (20, 2_000)
 
@@ -56,7 +58,7 @@ def _fit(kind: type[P], task: Task, events: Examples, material: Material, note: 
     own = [
         head
         for head, rows in enumerate(states)
-        if head == GLOBAL_HEAD or task.learnable(events.take(rows[:most]))
+        if head == GLOBAL_HEAD or len(np.unique(events.case[rows])) >= _FEWEST_CASES
     ]
     served = np.bincount(events.moments["head"], minlength=len(states))
     largest = [(states[head], int(served[head])) for head in sorted(own, key=lambda head: -served[head])]
@@ -65,7 +67,8 @@ def _fit(kind: type[P], task: Task, events: Examples, material: Material, note: 
     fitted = []
     with progress("Fitting each state", total=len(own)) as advance:
         for head in own:
-            fitted.append(task.fit(setting, events.take(states[head][:most])))
+            sample = events.take(states[head][:most])
+            fitted.append(task.fit(setting, sample) if task.learnable(sample) else task.constant(sample))
             advance(1)
     estimators, scales = zip(*fitted, strict=True)
     return kind(task.columns, estimators, _serving(own, states, events, material.states), np.array(scales))
@@ -75,8 +78,8 @@ def _choose(
     task: Task, events: Examples, largest: list[tuple[Rows, int]], search: bool
 ) -> tuple[Setting, list[dict[str, Any]]]:
     most_states, most_rows = _THOROUGH if search else _BRIEF
-    samples = [(events.take(rows[:most_rows]), size) for rows, size in largest[:most_states] if size]
-    samples = [(sample, size) for sample, size in samples if task.learnable(sample)]
+    taken = ((events.take(rows[:most_rows]), size) for rows, size in largest if size)
+    samples = list(islice(((sample, size) for sample, size in taken if task.learnable(sample)), most_states))
     trials = cross_validate(task, samples) if samples else []
     return trials[0]["setting"] if trials else task.settings()[0], trials
 

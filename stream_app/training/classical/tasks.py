@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
+from stream_app.forecast.classical.estimators import Polynomial
 from stream_app.forecast.classical.per_state import Columns, normalised
 from stream_app.forecast.predictors import Floats
-from stream_app.training.classical.adapter import RESAMPLE, Fitted, fit_classifier, fit_regressor
+from stream_app.training.classical.adapter import RESAMPLE, Fitted, fit_classifier, fit_rates, fit_regressor
 from stream_app.training.classical.learners import Learner, Setting
 from stream_app.training.examples import Examples
 
@@ -35,11 +36,15 @@ class Task(ABC):
         """What each fold should have in equal shares."""
 
     @abstractmethod
+    def fit(self, setting: Setting, examples: Examples) -> Fitted: ...
+
+    @abstractmethod
     def learnable(self, examples: Examples) -> bool:
         """Whether a state with these examples can have a model of its own."""
 
     @abstractmethod
-    def fit(self, setting: Setting, examples: Examples) -> Fitted: ...
+    def constant(self, examples: Examples) -> Fitted:
+        """For a state that cannot."""
 
     @abstractmethod
     def scores(self, outputs: Floats, examples: Examples) -> dict[str, float]: ...
@@ -61,6 +66,9 @@ class Regression(Task):
         return fit_regressor(
             self.learner, setting, self.columns.of(examples.moments), examples.remaining, self.seed
         )
+
+    def constant(self, examples: Examples) -> Fitted:
+        return Fitted(Polynomial(np.ones(1)), examples.remaining.mean(keepdims=True))
 
     def scores(self, outputs: Floats, examples: Examples) -> dict[str, float]:
         errors = np.maximum(outputs[:, 0], 0) - examples.remaining
@@ -88,6 +96,10 @@ class Classification(Task):
         return fit_classifier(
             self.learner, setting, features, examples.of_case("outcome"), classes, self.seed
         )
+
+    def constant(self, examples: Examples) -> Fitted:
+        """Where nearly all cases end one way, the state itself says more than any wider model."""
+        return fit_rates(examples.of_case("outcome"), len(examples.moments.vocabulary.classes))
 
     def scores(self, outputs: Floats, examples: Examples) -> dict[str, float]:
         chances, outcomes = normalised(outputs), examples.of_case("outcome")

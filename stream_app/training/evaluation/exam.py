@@ -86,6 +86,12 @@ class Exam:
             scored &= moments["seq"] <= _LONGEST_OUTCOME_PREFIX
         return np.asarray(scored & _before_the_end(self.test))
 
+    @cached_property
+    def cut_off_share(self) -> float:
+        """A training case that is still open counts with its age, so this errs on the low side."""
+        lasted, room = np.sort(_open_for(self.past)), self.test.until - self.test.cases["started"]
+        return float(1 - lasted.searchsorted(room, side="right").mean() / len(lasted))
+
     def collect(
         self, log: EventLog, vocabulary: Vocabulary, states: StateIndex, probe_every: int | None = None
     ) -> Examples:
@@ -103,10 +109,13 @@ class Exam:
         if self.split.protocol == "aets":
             return None
         examples = self.collect(self.split.test, self._vocabulary, self.states)
-        cases = examples.cases
-        open_for = np.where(cases["ended"] == NO_TIME, examples.until, cases["ended"]) - cases["started"]
-        looks = min(_LOOKS_PER_CASE * len(cases), _MOST_LOOKS)
-        return max(SECOND, int(open_for.sum(dtype=np.float64) / looks))
+        looks = min(_LOOKS_PER_CASE * len(examples.cases), _MOST_LOOKS)
+        return max(SECOND, int(_open_for(examples).sum(dtype=np.float64) / looks))
+
+
+def _open_for(examples: Examples) -> NDArray[np.int64]:
+    cases = examples.cases
+    return np.asarray(np.where(cases["ended"] == NO_TIME, examples.until, cases["ended"]) - cases["started"])
 
 
 def _before_the_end(examples: Examples) -> Mask:

@@ -98,6 +98,8 @@ class Evaluation(Struct, kw_only=True):
     test_cases: int
     unfinished_test_cases: int
     """Their remaining times and outcomes are unknown, and not scored. Counts are of the first split."""
+    cut_off_share: float
+    """Of the test cases, how many would outlast the log if they took as long as the training cases."""
     states: str
     """Those of the baselines and of the figures by state."""
     times: list[TimeResult]

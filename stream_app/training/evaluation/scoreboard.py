@@ -72,6 +72,7 @@ class Scoreboard:
             training_cases=len(split.learn.case_ids()),
             test_cases=len(cases),
             unfinished_test_cases=int((cases["ended"] == NO_TIME).sum()),
+            cut_off_share=exam.cut_off_share,
             states="supplied" if states.supplied else f"{states.abstraction}, horizon {states.horizon}",
             times=[
                 *(times.time_result(name, answers) for name, answers in self._times.items()),
