@@ -7,7 +7,7 @@ from stream_app.analysis.steps import FOLLOWS_IN_CASE, with_waits
 from stream_app.process.times import SECOND
 
 _LISTED = 10
-_MAPPED = 16
+_MAPPED = 24
 # The median of something rarer than one case in a hundred says little about the process.
 _RAREST_SHARE = 0.01
 

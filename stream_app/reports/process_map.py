@@ -13,7 +13,7 @@ from stream_app.wording import span
 BOX_WIDTH, BOX_HEIGHT, _TERMINAL_SIZE = 200, 52, 22
 _ROW_PITCH, _MARGIN = 62, 16
 _LINE_LENGTH = 24
-_MOST_ARROWS = 28
+_MOST_ARROWS = 36
 _RAREST_SHARE = 0.01
 
 
