@@ -51,9 +51,6 @@ class Casebook:
         self._book = empty_book()
         self._written = self._text_bytes = 0
 
-    def __contains__(self, case_id: object) -> bool:
-        return case_id in self.ids
-
     def outweighs(self, cases: int) -> bool:
         """Whether it takes more memory than so many cases of a usual size."""
         rows, facts = self._book.used.item()
@@ -68,11 +65,9 @@ class Casebook:
         book = self._book
         if more_cases or more_facts:
             rows, facts = book.used.item()
-            rows, facts = rows + more_cases + 1, facts + more_facts + 1
-            if rows > len(book.cases) or facts > len(book.facts):
-                self._book = book._replace(
-                    cases=with_room(book.cases, rows), facts=with_room(book.facts, facts)
-                )
+            if rows + more_cases >= len(book.cases) or facts + more_facts >= len(book.facts):
+                cases = with_room(book.cases, rows + 1, more_cases)
+                self._book = book._replace(cases=cases, facts=with_room(book.facts, facts + 1, more_facts))
         return self._book
 
     def load(self, stored: Sequence[bytes]) -> None:
@@ -86,8 +81,9 @@ class Casebook:
         encoded = list(map(_encode, texts))
         bounds = list(accumulate(map(len, encoded), initial=self._text_bytes))
         if len(self.texts) > len(book.symbols) or bounds[-1] > len(book.text):
-            symbols = with_room(book.symbols, len(self.texts))
-            book = self._book = book._replace(symbols=symbols, text=with_room(book.text, bounds[-1]))
+            symbols = with_room(book.symbols, self._written, len(texts))
+            text = with_room(book.text, bounds[0], bounds[-1] - bounds[0])
+            book = self._book = book._replace(symbols=symbols, text=text)
         book.text.data[bounds[0] : bounds[-1]] = b"".join(encoded)
         hashes = [text_hash(text) if type(text) is str else 0 for text in texts]
         numbers_of(book.symbols)[self._written : len(self.texts), :3].T[:] = bounds[:-1], bounds[1:], hashes

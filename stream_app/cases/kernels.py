@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
 import numpy as np
 from numba import from_dtype, njit, types
+from numba.core.unsafe.bytes import memcpy_region
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
@@ -42,6 +43,13 @@ def step(function: F) -> F:
     """Called from a kernel, or from another step."""
     compile_it: Any = njit(error_model="numpy", no_cpython_wrapper=True, **_NO_ALLOCATION)
     return cast(F, compile_it(function))
+
+
+@step
+def copy_bytes(out: Bytes, at: int, source: Bytes, start: int, stop: int) -> int:
+    """Returns where the copy ends. A loop would take several times as long."""
+    memcpy_region(out.ctypes.data, at, source.ctypes.data, start, stop - start, 1)
+    return at + stop - start
 
 
 def _numba_type(hint: Any) -> Any:

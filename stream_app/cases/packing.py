@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, kernel, step
+from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.cases.layout import CHAINS, Book, CaseRow, Fact, Symbol
 from stream_app.cases.rows import INSTANT, TEXT, TRANSIENT, Row, Table, numbers_of
 from stream_app.process.times import NO_TIME
@@ -97,8 +97,8 @@ def _write_texts(symbols: Table[Symbol], text: Bytes, listed: Integers, out: Byt
     for place in range(cursor.texts + 1):
         symbol, at = symbols[listed[place]], _put(out, at, _COMMA if place else _OPEN)
         start, size, symbol.place = symbol.start, symbol.stop - symbol.start, 0
-        for offset in range(min(size, len(out) - at)):
-            out[np.uint64(at + offset)] = text[np.uint64(start + offset)]
+        if at + size <= len(out):
+            copy_bytes(out, at, text, start, start + size)
         at += size
     cursor.at = _put(out, at, _CLOSE)
 

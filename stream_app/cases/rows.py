@@ -94,13 +94,13 @@ def numbers_of(table: Table[Row]) -> NDArray[np.int64]:
 T = TypeVar("T")
 
 
-def with_room(table: T, length: int) -> T:
-    """The array itself if it is long enough, or else a longer copy."""
+def with_room(table: T, used: int, more: int) -> T:
+    """The array itself if it is long enough, or else a longer copy. Untouched rows take no memory."""
     rows = cast(NDArray[Any], table)
-    if len(rows) >= length:
+    if len(rows) >= used + more:
         return table
-    longer = np.zeros(max(length, 2 * len(rows)), rows.dtype)
-    longer.view(np.uint8)[: rows.nbytes] = rows.view(np.uint8)
+    longer = np.zeros(max(used + more, 2 * len(rows)), rows.dtype)
+    longer[:used].view(np.uint8)[:] = rows[:used].view(np.uint8)
     return cast(T, longer)
 
 

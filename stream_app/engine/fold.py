@@ -71,7 +71,7 @@ class Fold:
                     clock, moments, subjects[:noted], deletions[:deleted], _rejected(orders, refused)
                 )
             if halt == FULL:
-                rows, subjects = with_room(rows, noted + 1), with_room(subjects, noted + 1)
+                rows, subjects = with_room(rows, noted, 1), with_room(subjects, noted, 1)
                 parts = _parts(rows)
             else:
                 name_position(self._positions, detail, halt, book, self.cases.symbols, tracker.states)

@@ -3,6 +3,7 @@
 from stream_app.cases.casebook import Casebook
 from stream_app.cases.kernels import FloatMatrix, Floats, kernel, step
 from stream_app.cases.layout import (
+    BREACHED,
     CHANCES,
     CLOSED,
     ON_TRACK,
@@ -42,10 +43,12 @@ def note_outlooks(
 
 
 @step
-def _standing(rules: Rulebook, case: CaseRow) -> int:
+def _standing(rules: Rulebook, case: CaseRow, is_late: bool) -> int:
     """The SLA's status. In a process without one, the outcome's."""
     if case.closed_at != NO_TIME:
         return CLOSED
+    if is_late:  # even if its clock has stopped, which resolves the alert
+        return BREACHED
     status = case.alerts[SLA if rules.settings.has_sla else OUTCOME].status
     return ON_TRACK if status == RESOLVED else status
 
@@ -83,7 +86,11 @@ def _note(
             continue
         outlook, change, count = case.outlook, changed[count], count + 1
         change.left = census_group(outlook)
-        outlook.standing, outlook.state, outlook.basis = _standing(rules, case), subject.state, subject.basis
+        outlook.standing, outlook.state, outlook.basis = (
+            _standing(rules, case, moments[place].overdue),
+            subject.state,
+            subject.basis,
+        )
         outlook.p10, outlook.p50, outlook.p90 = remaining[place, 0], remaining[place, 1], remaining[place, 2]
         outlook.deadline = moments[place].deadline
         risks = unwanted if outlook.deadline == NO_TIME else breach

@@ -1,8 +1,7 @@
 """A batch's predictions. They are written straight to JSON, and become objects only when looked at."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any, overload
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,6 +13,7 @@ from stream_app.cases.layout import in_parts
 from stream_app.cases.rows import Table
 from stream_app.cases.symbols import FALSE, FIRST_BASIS, TIMER_WORD
 from stream_app.engine.fold import Folded
+from stream_app.engine.lines import Lines
 from stream_app.engine.messages import Prediction
 from stream_app.engine.notes import FixedParts, Subject, fixed_parts
 from stream_app.engine.template import HEX, INTEGER, LETTER, PROBABILITY, TEXT, TIME, Template
@@ -27,20 +27,16 @@ NO_CHANCES, NO_RISKS = np.zeros((0, 0)), np.zeros(0)
 _encode = msgspec.json.Encoder().encode
 _decoder = msgspec.json.Decoder(Prediction)
 _NONE = np.zeros(0, np.int64)
+_NO_VALUES = Lines(b"", _NONE)
 _EVENT_LETTER, _TIMER_LETTER = b"et"
 
 
-class Predictions(Sequence[Prediction]):
+class Predictions:
     def __init__(
-        self,
-        lines: bytes = b"",
-        bounds: NDArray[np.int64] = _NONE,
-        case_ids: NDArray[np.int64] = _NONE,
-        texts: Sequence[Any] = (),
+        self, values: Lines = _NO_VALUES, case_ids: NDArray[np.int64] = _NONE, texts: Sequence[Any] = ()
     ) -> None:
-        self.lines = lines
-        """As JSON Lines."""
-        self._bounds, self._case_ids, self._texts = bounds, case_ids, texts
+        self.values, self.lines = values, values.text
+        self._case_ids, self._texts = case_ids, texts
 
     @property
     def case_ids(self) -> list[str]:
@@ -50,13 +46,8 @@ class Predictions(Sequence[Prediction]):
     def keys(self) -> list[bytes]:
         return list(map(str.encode, self.case_ids))
 
-    @cached_property
-    def values(self) -> list[bytes]:
-        return self.lines.split(b"\n")[:-1]
-
     def take(self, rows: NDArray[np.int64]) -> list[Prediction]:
-        spans = zip(self._bounds[rows].tolist(), self._bounds[rows + 1].tolist(), strict=True)
-        return _decoder.decode_lines(b"".join([self.lines[start:stop] for start, stop in spans]))
+        return list(map(_decoder.decode, self.values.take(rows)))
 
     def rows_of(self, case_id: str) -> list[int]:
         return [row for row, found in enumerate(self.case_ids) if found == case_id]
@@ -67,12 +58,8 @@ class Predictions(Sequence[Prediction]):
     def __iter__(self) -> Iterator[Prediction]:
         return iter(_decoder.decode_lines(self.lines))
 
-    @overload
-    def __getitem__(self, row: int) -> Prediction: ...
-    @overload
-    def __getitem__(self, row: slice) -> list[Prediction]: ...
-    def __getitem__(self, row: int | slice) -> Prediction | list[Prediction]:
-        return list(self)[row] if isinstance(row, slice) else _decoder.decode(self.values[row])
+    def __getitem__(self, row: int) -> Prediction:
+        return _decoder.decode(self.values[row])
 
 
 class PredictionWriter:
@@ -109,7 +96,7 @@ class PredictionWriter:
         _tabulate(
             folded.subjects, fixed_parts(folded.moments.rows), forecast.remaining, breach, chances, table
         )
-        return Predictions(*self._template.fill(table, cases.book()), folded.subjects["case_id"], cases.texts)
+        return Predictions(self._template.fill(table, cases.book()), folded.subjects["case_id"], cases.texts)
 
 
 @kernel

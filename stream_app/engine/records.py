@@ -1,6 +1,6 @@
 """What the engine takes in, and why it may refuse a record."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -25,6 +25,7 @@ Reason = Literal[
 class Tick(Struct, gc=False):
     time: int
     clock: ClockKind = "replay"
+    case_id: ClassVar[str] = ""  # which no case has
 
 
 class Forget(Struct, gc=False):

@@ -5,9 +5,10 @@ would otherwise be building its Python objects.
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, kernel, step
+from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.cases.layout import Book, Symbol
 from stream_app.cases.rows import Table
+from stream_app.engine.lines import Lines
 from stream_app.process.times import DAY, HOUR, MINUTE, NO_TIME, SECOND
 
 # A template marks each blank with one of these bytes, which JSON never holds. Each takes the next column.
@@ -36,12 +37,12 @@ class Template:
     def blank_count(self) -> int:
         return len(self._blanks)
 
-    def fill(self, table: NDArray[np.int64], book: Book) -> tuple[bytes, NDArray[np.int64]]:
-        """`table` has a column for each blank. Returns the lines, and where each starts and the last ends."""
+    def fill(self, table: NDArray[np.int64], book: Book) -> Lines:
+        """`table` has a column for each blank."""
         out = np.empty(_room(self._line, self._blanks, table, book.symbols), np.uint8)
         bounds = np.zeros(len(table) + 1, np.int64)
         size = _fill(self._line, self._blanks, table, book.symbols, book.text, out, bounds)
-        return out[:size].tobytes(), bounds
+        return Lines(out[:size].tobytes(), bounds)
 
 
 @kernel
@@ -51,14 +52,6 @@ def _room(line: FixedBytes, blanks: Integers, table: IntegerMatrix, symbols: Tab
         for row in range(len(table) if line[blanks[column]] == _TEXT else 0):
             room += symbols[table[row, column]].stop - symbols[table[row, column]].start
     return room
-
-
-@step
-def _copy(out: Bytes, at: int, source: Bytes, start: int, stop: int) -> int:
-    for offset in range(stop - start):
-        # Unsigned positions need no check for counting from the end, so the loop becomes a block copy.
-        out[np.uint64(at + offset)] = source[np.uint64(start + offset)]
-    return at + stop - start
 
 
 @step
@@ -97,7 +90,7 @@ def _time(out: Bytes, at: int, millis: int) -> int:
     year = (day - day // 1_460 + day // 36_524 - day // 146_096) // 365
     day -= 365 * year + year // 4 - year // 100
     month = (5 * day + 2) // 153
-    end = _copy(out, at, _TIME_SHAPE, 0, len(_TIME_SHAPE))
+    end = copy_bytes(out, at, _TIME_SHAPE, 0, len(_TIME_SHAPE))
     _digits(out, at + 1, era * 400 + year + month // 10, 4)
     _digits(out, at + 6, (month + 2) % 12 + 1, 2)
     _digits(out, at + 9, day - (153 * month + 2) // 5 + 1, 2)
@@ -105,7 +98,7 @@ def _time(out: Bytes, at: int, millis: int) -> int:
     _digits(out, at + 15, millis % HOUR // MINUTE, 2)
     _digits(out, at + 18, millis % MINUTE // SECOND, 2)
     _digits(out, at + 21, millis % SECOND, 3)
-    return _copy(out, end if millis % SECOND else end - len(".000"), _TIME_END, 0, len(_TIME_END))
+    return copy_bytes(out, end if millis % SECOND else end - len(".000"), _TIME_END, 0, len(_TIME_END))
 
 
 @kernel
@@ -122,12 +115,12 @@ def _fill(
     for row in range(len(table)):
         copied = 0
         for column in range(len(blanks)):
-            at = _copy(out, at, line, copied, blanks[column])
+            at = copy_bytes(out, at, line, copied, blanks[column])
             kind, value, copied = line[blanks[column]], table[row, column], blanks[column] + 1
             if kind == _INTEGER:
                 at = _integer(out, at, value)
             elif kind == _TEXT:
-                at = _copy(out, at, text, symbols[value].start, symbols[value].stop)
+                at = copy_bytes(out, at, text, symbols[value].start, symbols[value].stop)
             elif kind == _LETTER:
                 out[at], at = value, at + 1
             elif kind == _HEX:
@@ -139,6 +132,6 @@ def _fill(
             elif kind == _PROBABILITY and value >= 0:
                 at = _probability(out, at, value)
             else:
-                at = _copy(out, at, _NULL, 0, len(_NULL))
-        at = bounds[row + 1] = _copy(out, at, line, copied, len(line))
+                at = copy_bytes(out, at, _NULL, 0, len(_NULL))
+        at = bounds[row + 1] = copy_bytes(out, at, line, copied, len(line))
     return at

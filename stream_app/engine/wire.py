@@ -1,114 +1,112 @@
 """Reading the JSON of the events topic. Replays and training read their events through here too."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
-from itertools import accumulate
-from typing import Annotated, Any, cast
-from urllib.parse import quote
+from itertools import accumulate, repeat
+from operator import attrgetter, sub
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
 from stream_app.engine.records import BadRecordError
-from stream_app.process import limits
-from stream_app.process.definition import AttributeKind, Process
+from stream_app.engine.wire_schema import WireSchema, WireTime, wire_time
+from stream_app.process.definition import Process
 from stream_app.process.event import COMPLETE, LIFECYCLE_SPELLINGS, Event
+from stream_app.process.limits import MAX_NESTING, MAX_RECORD_BYTES
 from stream_app.process.times import EARLIEST, HOUR, LATEST, SECOND, rfc3339, to_millis
 
-_Name = Annotated[str, Meta(min_length=1, max_length=limits.MAX_NAME_LENGTH)]
-_Identifier = _Name | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]  # larger ones are coerced to text
-_Time = datetime | float
-_ATTRIBUTE_TYPES: dict[AttributeKind, Any] = {
-    "text": Annotated[str, Meta(min_length=1, max_length=limits.MAX_ATTRIBUTE_LENGTH)],
-    "number": Annotated[float, Meta(ge=-limits.MAX_NUMBER, le=limits.MAX_NUMBER)],
-    "time": _Time,
-}
-_FIELD_KINDS: dict[str, AttributeKind] = {
-    "case_id": "text",
-    "activity": "text",
-    "event_id": "text",
-    "timestamp": "time",
-}
+_AT_ONCE = 256  # a bad record makes only so many be read one by one
 # As seconds this is the year 5138, and as milliseconds 1973.
 _EPOCH_MILLIS_FROM = 1e11
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_ESCAPED = re.compile(r'["\\\x00-\x1f]')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_UNDECODABLE = msgspec.DecodeError, UnicodeError, RecursionError
+_ZONE = attrgetter("tzinfo")
 
 
 class EventReader:
+    """A value is JSON, or the same fields already parsed. `received` is when it reached Kafka."""
+
     def __init__(self, process: Process) -> None:
-        self._zone = process.zone
-        self._kinds = process.carried
-        # Users' names need not be identifiers.
-        names = {f"attribute_{number}": name for number, name in enumerate(self._kinds)}
-        self._times = {field: name for field, name in names.items() if self._kinds[name] == "time"}
-        typed: list[Any] = [
-            (f, _ATTRIBUTE_TYPES[self._kinds[name]] | None, None) for f, name in names.items()
-        ]
-        # msgspec cannot match a name that JSON escapes, so such a process takes the slow way.
-        self._aliases = {name: quote(name) for name in self._kinds if _ESCAPED.search(name)}
-        keys = {field: self._aliases.get(name, name) for field, name in names.items()}
-        attributes: Any = msgspec.defstruct("Attributes", typed, rename=keys, gc=False)
-        fields: list[Any] = [
-            ("case_id", _Identifier),
-            ("activity", _Identifier),
-            ("timestamp", _Time),
-            ("lifecycle", str | None, COMPLETE),
-            ("attributes", attributes | None, None),
-            ("event_id", _Identifier | None, None),
-            ("case_end", bool | None, False),
-        ]
-        self._schema = msgspec.defstruct("WireEvent", fields, gc=False)
-        self._decode = self._decode_slowly if self._aliases else msgspec.json.Decoder(self._schema).decode
+        self._zone, self._schema = process.zone, WireSchema(process.carried)
 
-    def read(self, value: bytes | None, received: int = LATEST) -> Event:
-        """`received` is when the record reached Kafka. Raises `BadRecordError`."""
-        if not value or len(value) > 2 * limits.MAX_NESTING:
-            _check_size(value)
-        try:
-            wire: Any = self._decode(value or b"")
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            wire = self._decode_slowly(value)
-        return self._event(wire, received)
+    def read(self, value: object, received: int = LATEST) -> Event:
+        """Raises `BadRecordError`."""
+        return self._events([value], [received])[0]
 
-    def from_fields(self, fields: object, received: int = LATEST) -> Event:
-        """The same for a value that is already parsed."""
-        return self._event(self._convert(fields), received)
+    def read_all(
+        self, values: Sequence[object], received: Sequence[int] = ()
+    ) -> tuple[list[Event], dict[int, BadRecordError]]:
+        """The events of the good values, and by position why the others were refused."""
+        events, refused, received = [], {}, received or [LATEST] * len(values)
+        for start in range(0, len(values), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
+            with suppress(BadRecordError):
+                events += self._events(values[some], received[some])
+                continue
+            for place in range(len(values))[some]:
+                try:
+                    events.append(self.read(values[place], received[place]))
+                except BadRecordError as error:
+                    refused[place] = error.with_traceback(None)
+        return events, refused
 
     def time(self, value: object) -> int:
         """A time in any form that an event's may have."""
-        return self._millis(cast(_Time, _coerce("time", value, "time")), "time")
+        return self._millis(wire_time("time", value), "time")
 
-    def _decode_slowly(self, value: bytes | None) -> Any:
-        return self._convert(parse_json(value))
-
-    def _event(self, wire: Any, received: int) -> Event:
-        time = wire.timestamp
-        timestamp = round(time.timestamp() * SECOND) if type(time) is datetime and time.tzinfo else LATEST
-        if not EARLIEST <= timestamp < LATEST:
-            timestamp = self._millis(time, "timestamp")
-        if timestamp > received + HOUR:
-            detail = (
-                f"timestamp {rfc3339(timestamp)} is over an hour after its arrival at {rfc3339(received)}"
+    def _events(self, values: Sequence[Any], received: Sequence[int]) -> list[Event]:
+        wires = self._decoded(values)
+        times = self._all_millis([wire.timestamp for wire in wires], "timestamp")
+        if max(map(sub, times, received)) > HOUR:
+            when = f"{rfc3339(times[0])} is over an hour after its arrival at {rfc3339(received[0])}"
+            raise BadRecordError("future_time", f"timestamp {when}")
+        for field, name in self._schema.time_attributes.items():
+            timed = [wire.attributes for wire in wires if getattr(wire.attributes, field, None) is not None]
+            millis = self._all_millis(list(map(attrgetter(field), timed)), name)
+            list(map(setattr, timed, repeat(field), millis))
+        return [
+            Event(
+                f"{wire.case_id}",
+                f"{wire.activity}",
+                time,
+                LIFECYCLE_SPELLINGS.get(wire.lifecycle) or _lifecycle(wire.lifecycle),
+                wire.attributes,
+                None if wire.event_id is None else f"{wire.event_id}",
+                wire.case_end is True,
             )
-            raise BadRecordError("future_time", detail)
-        if self._times and wire.attributes:
-            for field, name in self._times.items():
-                if (time := getattr(wire.attributes, field)) is not None:
-                    setattr(wire.attributes, field, self._millis(time, name))
-        return Event(
-            str(wire.case_id),
-            str(wire.activity),
-            timestamp,
-            LIFECYCLE_SPELLINGS.get(wire.lifecycle) or _lifecycle(wire.lifecycle),
-            wire.attributes,
-            None if wire.event_id is None else str(wire.event_id),
-            wire.case_end is True,
-        )
+            for wire, time in zip(wires, times, strict=True)
+        ]
 
-    def _millis(self, time: datetime | float, field: str) -> int:
+    def _decoded(self, values: Sequence[Any]) -> list[Any]:
+        with suppress(TypeError, *_UNDECODABLE):
+            if self._schema.is_direct and _surely_within_limits(values):
+                return list(map(self._schema.decode, values))
+        return list(map(self._decoded_with_care, values))
+
+    def _decoded_with_care(self, value: object) -> Any:
+        if not isinstance(value, bytes | None):
+            return self._schema.convert(value)
+        value = _checked(value)
+        with suppress(*_UNDECODABLE):
+            if self._schema.is_direct:
+                return self._schema.decode(value)
+        try:
+            return self._schema.convert(msgspec.json.decode(value))
+        except _UNDECODABLE as error:
+            raise BadRecordError("not_json", str(error)) from None
+
+    def _all_millis(self, times: list[Any], field: str) -> list[int]:
+        with suppress(AttributeError):  # a number has no zone
+            if times and all(map(_ZONE, times)):
+                millis = [round(seconds * SECOND) for seconds in map(datetime.timestamp, times)]
+                if min(millis) >= EARLIEST and max(millis) < LATEST:
+                    return millis
+        return [self._millis(time, field) for time in times]
+
+    def _millis(self, time: WireTime, field: str) -> int:
         if isinstance(time, datetime):
             millis: float = to_millis(time if time.tzinfo else time.replace(tzinfo=self._zone))
         else:
@@ -117,70 +115,26 @@ class EventReader:
             raise BadRecordError("bad_time", f"{field}: expected a time from 1900 to 2199, found {time}")
         return round(millis)
 
-    def _convert(self, fields: object) -> Any:
-        """Accept a number where text was expected and the reverse, and say what else is wrong."""
-        if isinstance(fields, Mapping):
-            fields = _coerced(fields, _FIELD_KINDS)
-            if isinstance(fields.get("attributes"), Mapping):
-                given = _coerced(fields["attributes"], self._kinds).items()
-                fields["attributes"] = {self._aliases.get(name, name): value for name, value in given}
-        try:
-            return msgspec.convert(fields, self._schema, strict=False)
-        except msgspec.ValidationError as error:
-            missing = "missing required field" in str(error)
-            raise BadRecordError("missing_field" if missing else "bad_field", str(error)) from None
+
+def _surely_within_limits(values: Sequence[bytes]) -> bool:
+    """A level of arrays takes two bytes, and one of objects five. Raises `TypeError` unless all are bytes."""
+    level = len(b"[]" if b"[" in b"".join(values) else b'{"":}')
+    return max(map(len, values)) <= level * MAX_NESTING
 
 
-def parse_json(value: bytes | None) -> Any:
-    _check_size(value)
-    try:
-        return msgspec.json.decode(value or b"")
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadRecordError("not_json", str(error)) from None
-
-
-def _check_size(value: bytes | None) -> None:
+def _checked(value: bytes | None) -> bytes:
     if not value:
         raise BadRecordError("empty", "expected a JSON object, found an empty value")
-    if len(value) > limits.MAX_RECORD_BYTES:
-        raise BadRecordError(
-            "too_large", f"expected at most {limits.MAX_RECORD_BYTES} bytes, found {len(value)}"
-        )
-    if value.count(b"{") + value.count(b"[") > limits.MAX_NESTING:
+    if len(value) > MAX_RECORD_BYTES:
+        raise BadRecordError("too_large", f"expected at most {MAX_RECORD_BYTES} bytes, found {len(value)}")
+    if value.count(b"{") + value.count(b"[") > MAX_NESTING:
         brackets = _JSON_STRING.sub(b"", value).translate(None, _NOT_BRACKETS)
-        if (
-            max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0)
-            > limits.MAX_NESTING
-        ):
-            raise BadRecordError("too_deep", f"expected at most {limits.MAX_NESTING} levels of nesting")
+        if max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0) > MAX_NESTING:
+            raise BadRecordError("too_deep", f"expected at most {MAX_NESTING} levels of nesting")
+    return value
 
 
 def _lifecycle(spelling: str | None) -> str:
     if lifecycle := LIFECYCLE_SPELLINGS.get((spelling or COMPLETE).lower()):
         return lifecycle
     raise BadRecordError("bad_lifecycle", f"lifecycle: expected an XES transition, found {spelling!r:.80}")
-
-
-def _coerced(fields: Mapping[str, Any], kinds: dict[str, AttributeKind]) -> dict[str, Any]:
-    given = ((name, value) for name, value in fields.items() if value is not None and value != "")
-    return {name: _coerce(name, value, kinds.get(name)) for name, value in given}
-
-
-def _coerce(name: str, value: object, kind: AttributeKind | None) -> object:
-    if kind == "text" and isinstance(value, int | float):
-        whole = isinstance(value, float) and value.is_integer()
-        return str(int(value) if whole else value).lower()
-    if kind == "number" and isinstance(value, bool):
-        return float(value)
-    if kind == "time" and not isinstance(value, datetime):
-        try:
-            text = str(value).strip()
-            return float(text) if re.fullmatch(r"-?\d{9,}(\.\d+)?", text) else _written_time(value)
-        except ValueError:
-            expected = "expected RFC 3339, or epoch seconds or milliseconds"
-            raise BadRecordError("bad_time", f"{name}: {expected}, found {value!r:.80}") from None
-    return value
-
-
-def _written_time(value: object) -> object:
-    return value if type(value) in (int, float) else datetime.fromisoformat(str(value).strip())

@@ -64,14 +64,11 @@ class Monitor:
         self, events: Sequence[EventFields], then: Sequence[Record], dead_letters: list[DeadLetter]
     ) -> Iterator[Step]:
         """The same, as the engine gives it."""
-        accepted, records = [], []
-        read, from_fields = self._reader.read, self._reader.from_fields
-        for event in events:
-            try:
-                records.append(read(event) if isinstance(event, bytes) else from_fields(event))
-                accepted.append(event)
-            except BadRecordError as error:
-                dead_letters.append(DeadLetter(event, error.reason, str(error)))
+        records, refused = self._reader.read_all(events)
+        dead_letters += [
+            DeadLetter(events[place], error.reason, str(error)) for place, error in refused.items()
+        ]
+        accepted = [each for place, each in enumerate(events) if place not in refused] if refused else events
         for step in self._runner.run([*records, *then]):
             dead_letters += [DeadLetter(accepted[n], error.reason, str(error)) for n, error in step.rejected]
             yield step

@@ -36,7 +36,7 @@ def replay_text(steps: Iterable[Step]) -> str:
         for row in batch.rows_of(followed)
     ]
     story = _story(life, [alert for alert in alerts if alert.case_id == followed])
-    return "\n\n".join([*blocks, "\n".join([printable(f"Case {followed}, {title}"), *story])])
+    return "\n\n".join([*blocks, "\n".join([printable(f"The story of {followed}, {title}"), *story])])
 
 
 def _totals(predictions: int, alerts: list[Alert]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from stream_app.engine.control import BACKFILL, backfill_value
 from stream_app.engine.open_cases import open_since
-from stream_app.engine.records import BadRecordError
 from stream_app.engine.wire import EventReader
 from stream_app.errors import InputError
 from stream_app.logs.event_log import EventLog
@@ -59,11 +58,12 @@ def _events(log: EventLog, process: Process, now: int) -> Iterator[tuple[Event, 
     reader, refused = EventReader(process), list[str]()
     with task("Finding the open cases", total=log.events.height) as advance:
         for stretch in stretches(log, process):
-            for case_id, value in zip(stretch.events["case_id"], stretch.values, strict=True):
-                try:
-                    yield reader.read(value, now), value
-                except BadRecordError as error:
-                    refused.append(f"case {case_id!r:.80}: {error}")
+            events, errors = reader.read_all(stretch.values, [now] * len(stretch.values))
+            refused += [
+                f"case {stretch.events['case_id'][place]!r:.80}: {why}" for place, why in errors.items()
+            ]
+            kept = [value for place, value in enumerate(stretch.values) if place not in errors]
+            yield from zip(events, kept, strict=True)
             advance(len(stretch.values))
     if refused:
         note(f"Left out {len(refused):,} events that workers would refuse. The first is of {refused[0]}")

@@ -1,8 +1,10 @@
 """Sorting a partition's Kafka records: for the engine, for the dead letters, or for another partition."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count
+from operator import attrgetter
 from typing import NamedTuple
 
 from stream_app.engine.control import HEADER, read_control
@@ -16,6 +18,7 @@ from stream_app.streaming.partitioning import homes
 FORWARD = b"forward"
 SOURCE_HEADER = "casecast-source"
 _SOURCE = re.compile(rb"(\d{1,9}):(\d{1,18})")
+_HEADERS = attrgetter("headers")
 
 Refusal = tuple[KafkaRecord, BadRecordError]
 
@@ -48,20 +51,17 @@ class Intake:
         pairs = zip(reversed(self.records), reversed(self.origins), strict=True)
         return next((origin.timestamp for record, origin in pairs if not isinstance(record, Tick)), None)
 
-    def set_strays_aside(self, partition: int, partitions: int, at_home: Container[str]) -> None:
+    def set_strays_aside(self, partition: int, partitions: int, at_home: dict[str, int]) -> None:
         """`at_home` are cases known to belong here, which need no hashing."""
-        named = {record.case_id for record in self.records if not isinstance(record, Tick)}
-        away = {
-            case_id: home
-            for case_id, home in homes_of([each for each in named if each not in at_home], partitions).items()
-            if home != partition
-        }
+        unknown = {record.case_id for record in self.records}.difference(at_home, [Tick.case_id])
+        homed = homes_of(list(unknown), partitions).items()
+        away = {case_id: home for case_id, home in homed if home != partition}
         if not away:
             return
         pairs = zip(self.records, self.origins, strict=True)
         self.records, self.origins = [], []
         for record, origin in pairs:
-            if isinstance(record, Tick) or record.case_id not in away:
+            if record.case_id not in away:
                 self.records.append(record)
                 self.origins.append(origin)
             else:
@@ -73,22 +73,36 @@ def homes_of(case_ids: list[str], partitions: int) -> dict[str, int]:
     return dict(zip(case_ids, places, strict=True))
 
 
-def take_in(origins: Iterable[KafkaRecord], reader: EventReader, position: Position) -> Intake:
+def take_in(origins: Sequence[KafkaRecord], reader: EventReader, position: Position) -> Intake:
     """Decode the records, and note the forwards among them in `position`."""
-    intake, read = Intake(), reader.read
-    records, kept = intake.records, intake.origins
-    for origin in origins:
-        try:
-            if not origin.headers:
-                records.append(read(origin.value, origin.timestamp))
-            elif not _is_repeated_forward(origin, position):
-                records.append(_read_marked(origin, reader, intake))
-            else:
-                continue
-            kept.append(origin)
-        except BadRecordError as error:
-            intake.refused.append((origin, error.with_traceback(None)))
+    intake, start = Intake(), 0
+    for place in compress(count(), map(_HEADERS, origins)):
+        origin = origins[place]
+        if any(name in (HEADER, SOURCE_HEADER) for name, _ in origin.headers):
+            _take_events(origins[start:place], reader, intake)
+            _take_marked(origin, reader, position, intake)
+            start = place + 1
+    _take_events(origins[start:], reader, intake)
     return intake
+
+
+def _take_events(origins: Sequence[KafkaRecord], reader: EventReader, intake: Intake) -> None:
+    events, refused = reader.read_all([each.value for each in origins], [each.timestamp for each in origins])
+    intake.records += events
+    intake.origins += (
+        [each for place, each in enumerate(origins) if place not in refused] if refused else origins
+    )
+    intake.refused += [(origins[place], error) for place, error in refused.items()]
+
+
+def _take_marked(origin: KafkaRecord, reader: EventReader, position: Position, intake: Intake) -> None:
+    if _is_repeated_forward(origin, position):
+        return
+    try:
+        intake.records.append(_read_marked(origin, reader, intake))
+        intake.origins.append(origin)
+    except BadRecordError as error:
+        intake.refused.append((origin, error.with_traceback(None)))
 
 
 def source_of(origin: KafkaRecord) -> tuple[int, int] | None:

@@ -7,7 +7,7 @@ Here its consumer keeps the group membership, and an agent pulls whole fetches, 
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
-from itertools import count, repeat
+from itertools import chain, count, islice, repeat
 from typing import Any, TypeVar
 
 import faust
@@ -33,9 +33,12 @@ def record_batches(
 ) -> Iterator[Any]:
     """Fill the producer's batches without a Python call for each record."""
     start, now = 0, repeat(int(time.time() * 1000))
+    columns = [keys, values, headers or [[]] * len(values)]
+    following = [islice(column, 1, None) for column in columns]
     while start < len(values):
         batch, tried = producer.create_batch(), count()
-        rest = keys[start:], values[start:], headers[start:] if headers else repeat([])
+        # A full batch has taken one record more than it holds, so each begins with one that is fetched anew.
+        rest = [chain([column[start]], later) for column, later in zip(columns, following, strict=True)]
         # Either way the count runs one over: `append` refuses a record with None, or the keys run out.
         all(map(batch._builder.append, tried, now, *rest))
         batch._relative_offset = next(tried) - 1

@@ -56,7 +56,7 @@ class Partition:
         intake = Intake()
         if fetched:
             intake = take_in(fetched.records, self._engine.reader, position)
-            intake.set_strays_aside(self.number, self._topics["events"].partitions, self.runner.cache)
+            intake.set_strays_aside(self.number, self._topics["events"].partitions, self.runner.cache.ids)
             position.offset = fetched.next_offset
             position.last_input = intake.last_arrival or position.last_input
         for clock in intake.clocks:

@@ -7,7 +7,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from stream_app.engine.records import BadRecordError
-from stream_app.engine.wire import EventReader, parse_json
+from stream_app.engine.wire import EventReader
 from stream_app.errors import InputError
 
 
@@ -49,5 +49,5 @@ def _event(letter: _Letter, reader: EventReader, now: int) -> tuple[str, bytes]:
         event_id = xxh3_64_hexdigest(
             msgspec.json.encode([letter.topic, letter.partition, letter.offset, value])
         )
-        value = msgspec.json.encode(parse_json(value) | {"event_id": f"resent-{event_id}"})
+        value = msgspec.json.encode(msgspec.json.decode(value) | {"event_id": f"resent-{event_id}"})
     return event.case_id, value

@@ -116,13 +116,15 @@ def collect_examples(
 
 def _histories(log: EventLog, process: Process) -> Iterator[list[list[Event]]]:
     """Each case's events, a few thousand cases at a time."""
-    read = EventReader(process).read
+    reader = EventReader(process)
     first_row = pl.col("row").min().over("case_id")
     events = log.events.with_row_index("row").sort(first_row, "row")
     starts = np.flatnonzero(events["case_id"].is_first_distinct().to_numpy())[::_CASES_PER_FOLD].tolist()
     for start, stop in zip(starts, [*starts[1:], events.height], strict=False):
-        values = event_values(events[start:stop], process)
-        yield [list(history) for _, history in groupby(map(read, values), attrgetter("case_id"))]
+        read, refused = reader.read_all(event_values(events[start:stop], process))
+        for place, error in refused.items():
+            raise InputError(f"{log.source}: case {events['case_id'][start + place]!r}: {error}")
+        yield [list(history) for _, history in groupby(read, attrgetter("case_id"))]
 
 
 def _follow(

@@ -36,7 +36,7 @@ SEEDS = range(25)
 
 
 def read(engine, case, activity, time, **more):
-    return engine.reader.from_fields({"case_id": case, "activity": activity, "timestamp": time, **more})
+    return engine.reader.read({"case_id": case, "activity": activity, "timestamp": time, **more})
 
 
 def random_records(random, careless):

@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import polars as pl
 import pytest
@@ -169,3 +170,20 @@ def test_control_records_read_back():
         assert control.read_control(kind, record, READER) == expected
         with pytest.raises(BadRecordError):
             control.read_control(kind, b"{}", READER)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_reading_many_at_once_equals_reading_each(seed):
+    random = Random(seed)
+    odd = [None, b"{", value(timestamp=TIME), value(timestamp="2024-03-01 10:30"), value(lifecycle="soon")]
+    odd += [value(case_id=7.0), value(attributes={"due": TIME}), value(timestamp=TIME + 2 * HOUR), PLAIN]
+    usual = [value(attributes={"due": "2024-03-02T00:00:00Z"}), value(event_id=3)]
+    values = [random.choice(odd if random.random() < 0.1 / (1 + 5 * seed) else usual) for _ in range(900)]
+    events, refused = [], {}
+    for place, each in enumerate(values):
+        try:
+            events.append(READER.read(each, TIME))
+        except BadRecordError as error:
+            refused[place] = str(error)
+    together, errors = READER.read_all(values, [TIME] * len(values))
+    assert (together, {place: str(error) for place, error in errors.items()}) == (events, refused)

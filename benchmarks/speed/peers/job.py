@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from benchmarks.speed.peers.arguments import arguments
 from stream_app.engine.control import HEADER, read_control
@@ -38,12 +39,13 @@ class Job:
         gc.set_threshold(50_000, 20, 100)
 
     def records(self, incoming: Iterable[Incoming]) -> list[Record]:
-        reader = self.engine.reader
-        read = reader.read
-        return [
-            read_control(dict(headers)[HEADER], value, reader) if headers else read(value)
-            for value, headers in incoming
-        ]
+        reader, records = self.engine.reader, list[Record]()
+        for marked, run in groupby(incoming, lambda each: bool(each[1])):
+            if marked:
+                records += [read_control(dict(headers)[HEADER], value, reader) for value, headers in run]
+            else:
+                records += reader.read_all([value for value, _ in run])[0]
+        return records
 
     def outputs(self, step: Step) -> Iterator[tuple[str, list[bytes], list[bytes]]]:
         """Each topic, with its keys and values."""
