@@ -41,8 +41,7 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Called from a kernel, or from another step."""
-    compile_it: Any = njit(error_model="numpy", no_cpython_wrapper=True, **_NO_ALLOCATION)
-    return cast(F, compile_it(function))
+    return cast(F, njit(error_model="numpy", no_cpython_wrapper=True, **_NO_ALLOCATION)(function))
 
 
 @step

@@ -40,7 +40,8 @@ def score_closings(cases: Table[CaseRow], folded: Folded, forecast: Forecast) ->
     count = _score(cases, folded.subjects, fixed_parts(folded.moments.rows), forecast.remaining, scores)
     return [
         Score(
-            *((None, None) if error < 0 else (error / SECOND, bool(in_range))),
+            error_seconds=None if error < 0 else error / SECOND,
+            in_range=None if error < 0 else bool(in_range),
             late=None if late < 0 else bool(late),
             warning=None if warning < 0 else warning / BILLION,
         )

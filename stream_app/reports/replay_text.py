@@ -57,7 +57,7 @@ def _first_warnings(warnings: list[Alert]) -> Iterator[str]:
 
 def _story(life: list[tuple[Prediction, str]], alerts: list[Alert]) -> Iterator[str]:
     """Its completed activities, and any other moment at which an alert changed."""
-    rows = []
+    rows: list[list[str]] = []
     for (prediction, lifecycle), following in zip(life, [*life[1:], None], strict=True):
         is_last_then = following is None or following[0].as_of > prediction.as_of
         news = [alert for alert in alerts if is_last_then and alert.as_of == prediction.as_of]
