@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 _PLAIN_LINE_EVERY_SECONDS = 5.0
 _shown = ContextVar("progress_shown", default=False)
-_begun: set[str] = set()  # a log names each kind of work once
+_said: set[str] = set()
 
 Advance = Callable[[int], None]
 
@@ -21,6 +21,12 @@ def note(message: str) -> None:
     """Tell a command-line user something that is not a result."""
     if _shown.get():
         print(message, file=sys.stderr, flush=True)
+
+
+def note_once(message: str) -> None:
+    if message not in _said:
+        _said.add(message)
+        note(message)
 
 
 @contextmanager
@@ -45,9 +51,7 @@ def _bar(description: str, total: int | None) -> Iterator[Advance]:
 
 
 def _lines(description: str, total: int | None) -> Advance:
-    if description not in _begun:
-        _begun.add(description)
-        note(description)
+    note_once(description)
     done, reported = 0, time.monotonic()
 
     def advance(amount: int) -> None:

@@ -8,12 +8,14 @@ from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
 import numpy as np
 from numba import from_dtype, njit, types
+from numba.core.event import Listener, install_listener
 from numba.core.unsafe.bytes import memcpy_region
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from stream_app.cases.rows import Row, Table
 from stream_app.forecast.compiled import compiled
+from stream_app.progress import note_once
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -30,13 +32,22 @@ _NO_ALLOCATION: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 _SOURCES = ("process", "cases", "engine", "forecast/moments.py", "forecast/vocabulary.py")
 
 
+class _Notice(Listener):  # type: ignore[misc]
+    def on_start(self, event: object) -> None:
+        note_once("Compiling the engine for this machine; only the first run waits for that")
+
+    def on_end(self, event: object) -> None:
+        pass
+
+
 def kernel(function: F) -> F:
     """Called from Python. It is compiled on import, once per installation."""
     # numba's cache would not notice a change to a function or constant of another file.
     function.__qualname__ += f"_{_fingerprint()}"
     hints = get_annotations(function)
     signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
-    return compiled(signature, **_NO_ALLOCATION)(function)
+    with install_listener("numba:compile", _Notice()):
+        return compiled(signature, **_NO_ALLOCATION)(function)
 
 
 def step(function: F) -> F:

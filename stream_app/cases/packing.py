@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.cases.layout import CHAINS, Book, CaseRow, Fact, Symbol
 from stream_app.cases.rows import INSTANT, TEXT, TRANSIENT, Row, Table, numbers_of
+from stream_app.errors import ServiceError
 from stream_app.process.times import NO_TIME
 
 SMALLEST_FACT_BYTES = 4
@@ -23,6 +24,7 @@ SMALLEST_FACT_BYTES = 4
 _CASE_KINDS, _FACT_KINDS, _CHAIN_COUNT = CaseRow.kinds, Fact.kinds, len(CHAINS)
 _USUAL_CASE_BYTES = 1024
 _NEWLINE, _OPEN, _COMMA, _CLOSE = b"\n[,]"
+_DAMAGED = "a stored case is damaged: stop the workers and run `casecast rebuild`"
 _57_BITS = 2**57 - 1
 _decode_texts = msgspec.json.Decoder(list[str | tuple[str, ...] | None]).decode_lines
 
@@ -49,7 +51,10 @@ def pack(book: Book, rows: NDArray[np.int64]) -> tuple[bytes, NDArray[np.int64]]
 def split(stored: Sequence[bytes]) -> tuple[bytes, list[Any]]:
     """The numbers of all the cases, and their texts."""
     numbers, _, texts = zip(*[case.rpartition(b"\n") for case in stored], strict=True)
-    return b"".join(numbers), list(chain.from_iterable(_decode_texts(b"\n".join(texts))))
+    try:
+        return b"".join(numbers), list(chain.from_iterable(_decode_texts(b"\n".join(texts))))
+    except ValueError:
+        raise ServiceError(_DAMAGED) from None
 
 
 def unpack(book: Book, numbers: bytes, symbols: NDArray[np.int64]) -> None:
@@ -136,12 +141,12 @@ def _read_row(
         number, shift, more = 0, 0, kinds[place] != TRANSIENT
         while more:
             if cursor.at >= len(source):
-                raise ValueError("a stored case is damaged")
+                raise ServiceError(_DAMAGED)
             byte, cursor.at = int(source[cursor.at]), cursor.at + 1
             number, shift, more = number | (byte & 127) << shift, shift + 7, byte > 127
         if kinds[place] == TEXT:
             if not 0 <= number < len(symbols) - cursor.first_text:
-                raise ValueError("a stored case is damaged")
+                raise ServiceError(_DAMAGED)
             number, cursor.texts = symbols[cursor.first_text + number], max(cursor.texts, number)
         elif kinds[place] == INSTANT and number:
             cursor.instant += ((number - 1) >> 1) ^ -((number - 1) & 1)
@@ -163,7 +168,7 @@ def _unpack(
     cursor, used = cursors[0], book.used
     while cursor.at < len(source):
         if used.cases + 1 >= len(cases):
-            raise ValueError("a stored case is damaged")
+            raise ServiceError(_DAMAGED)
         used.cases, cursor.texts, cursor.instant = used.cases + 1, 0, 0
         _read_row(cases[used.cases], _CASE_KINDS, source, symbols, cursor)
         case = book.cases[used.cases]

@@ -1,11 +1,13 @@
 """A case as bytes, which is what users keep in Redis."""
 
+from base64 import b64decode
 from random import Random
 
 import pytest
 
 from stream_app.cases.reading import read_case, read_cases
 from stream_app.engine.open_cases import open_since
+from stream_app.errors import ServiceError
 from stream_app.process.event import Event
 from tests.engine.desk import Desk, at, desk_model
 from tests.engine.test_invariance import random_records, run
@@ -36,9 +38,10 @@ def test_a_case_that_is_cut_short_is_refused():
     desk = Desk()
     desk.event(0, "Open")
     numbers, _, texts = desk.monitor.store.cases["T-1"].rpartition(b"\n")
-    for length in range(1, len(numbers)):
-        with pytest.raises(ValueError, match="damaged"):
-            read_case(numbers[:length] + b"\n" + texts)
+    short = [numbers[:length] + b"\n" + texts for length in range(1, len(numbers))]
+    for damaged in [*short, numbers + b"\n" + texts[:-3], numbers + b"\n[null]"]:
+        with pytest.raises(ServiceError, match="casecast rebuild"):
+            read_case(damaged)
 
 
 def test_an_id_that_comes_back_after_its_case_was_deleted_is_open_since_then():
@@ -46,3 +49,27 @@ def test_an_id_that_comes_back_after_its_case_was_deleted_is_open_since_then():
     history = [("new", "Close", 0), ("again", "Close", 0), ("done", "Close", 1), ("again", "Work", 5)]
     events = [Event(case, activity, at(hour)) for case, activity, hour in [*history, ("new", "Open", 20)]]
     assert open_since(process, events) == {"again": at(0), "new": at(20)}
+
+
+# Never rewrite this: every later release must open what format 1 stored.
+FORMAT_1 = b64decode(
+    "Aemw8Y/O/ebNSYHglOzAY4G6twMBAQDB55kBAgGYyPeyp/umnUgCAAAAAAAAAAAAAAAAAAAAAADA55kBAwABgLq3AwIAAAAAAAAA"
+    "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAMLZ2aa5yLfIHgAAAAAAAAAAAAAAAAAA"
+    "AYDFuQ+BivMeAQAAAAAAwOihGgEBAQGAlOvcAwAEAQEBAYCU69wDAAQBAgCQHKA4wHDB6KEazDqA0Lsbgbq3A4H07gYAAgMCAwAA"
+    "gK6mCgIAAQAFAACB0LsbBgcAAAgAgICAgICAgPQ/AAkAzToACgDFEwAKW251bGwsIlQtMSIsIk9wZW4iLCJXb3JrIixbInRvbGQg"
+    "MC44Il0sImR1ZSIsInByaW9yaXR5IiwiaGlnaCIsInJpc2siLCJyZWZ1c2VkIiwiZml4ZWQiXQ=="
+)
+
+
+def test_a_case_of_format_1_goes_on_as_if_it_had_never_been_stored():
+    outcome = {"activities": {"refused": ["Refuse"]}, "otherwise": "fixed", "alert_on": ["refused"]}
+    whole, resumed = Desk(sla=SLA, outcome=outcome), Desk(sla=SLA, outcome=outcome)
+    whole.event(0, "Open", risk=0.75, priority="high", event_id="e-1")
+    whole.event(1, "Work", lifecycle="start", due=at(9))
+    whole.predictions, whole.alerts, resumed.monitor.store.cases["T-1"] = [], [], FORMAT_1
+    assert read_case(FORMAT_1) == read_case(whole.monitor.store.cases["T-1"])
+    for desk in (whole, resumed):
+        desk.event(0, "Open", event_id="e-1")
+        desk.event(10, "Close")
+    assert (resumed.predictions, resumed.alerts) == (whole.predictions, whole.alerts)
+    assert resumed.statuses == [("breached", 9), ("resolved", 10), ("resolved", 10)]
