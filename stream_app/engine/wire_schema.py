@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from stream_app.engine.records import BadRecordError
@@ -29,6 +30,8 @@ _FIELD_KINDS: dict[str, AttributeKind] = {
     "event_id": "text",
     "timestamp": "time",
 }
+_NUMPY = np.number, np.bool_, np.str_
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED = re.compile(r'["\\\x00-\x1f]')
 
 
@@ -88,14 +91,21 @@ def wire_time(name: str, value: object) -> WireTime:
 
 
 def _coerced(fields: Mapping[str, Any], kinds: dict[str, AttributeKind]) -> dict[str, Any]:
-    given = ((name, value) for name, value in fields.items() if value is not None and value != "")
-    return {name: _coerce(name, value, kinds.get(name)) for name, value in given}
+    plain = ((name, value.item() if isinstance(value, _NUMPY) else value) for name, value in fields.items())
+    return {name: _coerce(name, value, kinds.get(name)) for name, value in plain if not _is_blank(value)}
+
+
+def _is_blank(value: object) -> bool:
+    """JSON has no NaN or NaT, but the row of a frame may."""
+    return value is None or (isinstance(value, str | float | datetime) and (value == "" or value != value))
 
 
 def _coerce(name: str, value: object, kind: AttributeKind | None) -> object:
     if kind == "text" and isinstance(value, int | float):
         whole = isinstance(value, float) and value.is_integer()
         return str(int(value) if whole else value).lower()
+    if kind == "text" and isinstance(value, str) and _SURROGATE.search(value):
+        raise BadRecordError("bad_field", f"{name}: expected Unicode text, found {value!a:.80}")
     if kind == "number" and isinstance(value, bool):
         return float(value)
     return wire_time(name, value) if kind == "time" else value

@@ -1,6 +1,8 @@
 import json
 from random import Random
 
+import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -100,6 +102,9 @@ def test_only_listed_attributes_are_kept_and_each_in_its_kind(given_attributes, 
         (value(note="x" * 300_000), "too_large"),
         (value()[:-1] + b', "note": ' + b"[" * 300 + b"]" * 300 + b"}", "too_deep"),
         (b"[" * 100_000, "too_deep"),
+        (value()[:-1] + b',"":' + b'{"":' * 256 + b"1" + b"}" * 257, "too_deep"),
+        (PLAIN | {"activity": "\ud800"}, "bad_field"),
+        ("text", "bad_field"),
     ],
     ids=lambda argument: repr(argument)[-40:],
 )
@@ -154,6 +159,15 @@ def test_a_replayed_event_reads_back_as_it_was(name, case_id, activity, time, pr
     [event] = map(EventReader(desk(name)).read, event_values(frame, desk(name)))
     assert event == Event(case_id, activity, time, "start", event.attributes, case_end=True)
     assert astuple(event.attributes) == (priority, amount, time)
+
+
+def test_the_row_of_a_frame_is_an_event():
+    attributes = {"priority": float("nan"), "amount": np.float32(1.5), "due": pd.NaT}
+    time = pd.Timestamp(PLAIN["timestamp"])
+    event = READER.read(
+        {"case_id": np.int64(7), "activity": "3", "timestamp": time, "attributes": attributes}
+    )
+    assert (event.case_id, event.timestamp, astuple(event.attributes)) == ("7", TIME, (None, 1.5, None))
 
 
 def test_control_records_read_back():
