@@ -15,8 +15,8 @@ RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 && 
 RUN useradd --uid 10001 casecast
 COPY --from=build /opt/casecast /opt/casecast
 ENV PATH=/opt/casecast/bin:$PATH
-# Importing compiles the engine's loops, which would otherwise hold up every container's start.
-RUN NUMBA_CACHE_DIR=/opt/compiled python -c "import stream_app.api, stream_app.streaming.app" && chmod -R a+rX /opt/compiled
+# Now, rather than at every container's start.
+RUN NUMBA_CACHE_DIR=/opt/compiled python -m stream_app.cli.precompile && chmod -R a+rX /opt/compiled
 ENV NUMBA_CACHE_DIR=/tmp/compiled CASECAST_MODEL=/model CASECAST_HTTP=0.0.0.0:6066
 USER 10001
 EXPOSE 6066

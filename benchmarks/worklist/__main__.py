@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.rig.deployment import Deployment
+from benchmarks.rig.pages import fill
 from benchmarks.rig.waiting import until
 from benchmarks.rig.workers import CASECAST, WorkerProcess
 from benchmarks.speed.tables import table
@@ -19,8 +19,7 @@ from benchmarks.worklist.flat_out import Reader
 from deploy.services import Kafka, Redis
 from stream_app.progress import note, show_progress
 
-_ROOT = Path(__file__).parents[2]
-_BUNDLE = _ROOT / "models" / "sample-auto"
+_BUNDLE = Path(__file__).parents[2] / "models" / "sample-auto"
 _TIMED = (sys.executable, "-m", "benchmarks.worklist.timed_worker")
 _SCRAPE_EVERY_SECONDS = 5
 _BUSY_LOAD = 1.5
@@ -87,10 +86,7 @@ def main() -> None:
             print(part, end="\n\n", flush=True)
             parts.append(part)
     if options.write:
-        page, text = _ROOT / "docs" / "worklist.md", "\n\n".join(parts)
-        page.write_text(
-            re.sub(r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", f"{text}\n", page.read_text())
-        )
+        fill("worklist.md", "measured", "\n\n".join(parts) + "\n")
 
 
 if __name__ == "__main__":

@@ -124,5 +124,9 @@ def test_the_image_runs_the_stack_without_torch_or_compiling(
         assert containers[0].wait(10) == 0
     assert not image.is_healthy(ports["worker"])
     compiled = files_under(tmp_path / "opt" / "compiled")
-    assert compiled
+    package = tmp_path / "source" / "stream_app"
+    loops = [
+        path for path in package.rglob("*.py") if re.search(r"^@(compiled|kernel)", path.read_text(), re.M)
+    ]
+    assert {path.stem for path in loops} == {path.name.partition(".")[0] for path in compiled} != set()
     assert files_under(tmp_path / "tmp" / "compiled") == compiled
