@@ -1,4 +1,4 @@
-"""FUZZ_EXAMPLES=20000 turns the last test into a fuzzing run."""
+"""FUZZ_EXAMPLES=3000 turns the last test into a fuzzing run."""
 
 import csv
 import json
