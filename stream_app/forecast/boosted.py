@@ -10,13 +10,15 @@ from stream_app.forecast.clock import idle_seconds
 from stream_app.forecast.features import AT, Features
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.odds import logistic
+from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats, OutcomePredictor, TimePredictor
 from stream_app.forecast.trees import Forest
 from stream_app.forecast.waits import LOW, Waits
 
-_LOW, _MIDDLE, _HIGH, _RISK = AT["base_low"], AT["base_middle"], AT["base_high"], AT["base_risk"]
+_LOW, _HIGH, _RISK = AT["base_low"], AT["base_high"], AT["base_risk"]
 _LOG_ODDS_AT_P90 = np.float32(np.log(9))
 _SUREST_BASE = np.float32(4)
+_LEAST_SHARE_LEFT = np.float32(0.03)
 
 
 def table_of(moments: Moments, features: Features, waits: Waits) -> Table:
@@ -30,6 +32,27 @@ def table_of(moments: Moments, features: Features, waits: Waits) -> Table:
     return table
 
 
+def urgency(table: Table) -> NDArray[np.float32]:
+    """Grows as the time runs out. On its own, it is what the 80% rule knows."""
+    growing: NDArray[np.float32] = -np.log(np.maximum(1 - table[AT["share_used"]], _LEAST_SHARE_LEFT))
+    return growing
+
+
+@dataclass(frozen=True, eq=False)
+class Lateness(Part):
+    """The log odds of a breach: trees, on top of the state's own odds and the clock."""
+
+    forest: Forest
+    state_weight: float
+    urgency_weight: float = 0.0
+    bias: float = 0.0
+
+    def log_odds(self, table: Table, bins: Bins) -> NDArray[np.float32]:
+        start = self.state_weight * table[_RISK] + self.urgency_weight * urgency(table) + self.bias
+        log_odds: NDArray[np.float32] = start + self.forest.scores(bins)[0]
+        return log_odds
+
+
 @dataclass(frozen=True, eq=False)
 class Boosted(TimePredictor):
     """Times are corrected as square roots, so that quick and slow states can share a tree."""
@@ -38,14 +61,9 @@ class Boosted(TimePredictor):
     waits: Waits
     binning: Binning
     times: Forest
-    heads: NDArray[np.float32]
-    """A last correction, by level and head."""
     widths: Floats
     """What makes the range cover 80% of held-out cases: a factor at an event, and one for a silent case."""
-    lateness: Forest
-    base_trust: float
-    """The weight of the states' own log odds of a breach."""
-    bias: float
+    lateness: Lateness
 
     def remaining(self, moments: Moments) -> Floats:
         roots = self.roots(moments)
@@ -57,16 +75,15 @@ class Boosted(TimePredictor):
     def roots(self, moments: Moments) -> NDArray[np.float32]:
         """By level and moment, before calibration."""
         table, bins = moments.derived(self._inputs)
-        return table[_LOW : _HIGH + 1] + self.times.scores(bins) + self.heads[:, moments["head"]]
+        return table[_LOW : _HIGH + 1] + self.times.scores(bins)
 
     def breach(self, moments: Moments) -> Floats:
-        table, bins = moments.derived(self._inputs)
-        return logistic(self.base_trust * table[_RISK] + self.lateness.scores(bins)[0] + self.bias)
+        return logistic(self.lateness.log_odds(*moments.derived(self._inputs)))
 
     def _inputs(self, moments: Moments) -> tuple[Table, Bins]:
         table = table_of(moments, self.features, self.waits)
         # The table is shared with other predictors, which may write their own expectations in it.
-        return table[: _RISK + 1].copy(), self.binning.bins(table)
+        return table[: AT["share_used"] + 1].copy(), self.binning.bins(table)
 
 
 @dataclass(frozen=True, eq=False)

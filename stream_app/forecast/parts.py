@@ -19,6 +19,7 @@ KINDS = {
     "Encoding": "aets.encoding",
     "Features": "features",
     "Forest": "trees",
+    "Lateness": "boosted",
     "Layer": "aets.network",
     "Neighbours": "classical.estimators",
     "Norms": "reasons",

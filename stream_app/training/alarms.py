@@ -1,5 +1,6 @@
 """Setting the alert thresholds on held-out cases."""
 
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,12 +8,16 @@ from numpy.typing import NDArray
 
 from stream_app.forecast.alarms import RULE_SHARE, Alarms
 from stream_app.forecast.clock import share_used
+from stream_app.forecast.moments import RUNNING
 from stream_app.forecast.predictors import Floats
 from stream_app.training.examples import Examples
 from stream_app.training.warnings import WarningScore, first_warnings, score_warnings
 
-_FEWEST_LATE_CASES = 5
+_FEWEST_CASES = 5
 _THRESHOLDS = np.linspace(0.02, 0.99, 98).round(2).tolist()
+_LATEST_SHARE = 0.2
+_MOST_CHANCE, _MOST_CHANCE_LATELY = 0.02, 0.05
+_CLEARLY_EARLIER = 1.05
 
 
 class BreachAlarm(NamedTuple):
@@ -23,42 +28,56 @@ class BreachAlarm(NamedTuple):
     """Why the 80% rule decides, if it does."""
 
 
+class _Scores(NamedTuple):
+    overall: WarningScore
+    latest: WarningScore
+
+
 def set_breach_alarm(
     watched: Examples, cases: NDArray[np.bool_], probability: Floats, min_precision: float | None
 ) -> BreachAlarm:
-    """The earliest warnings that are precise enough. `watched` has every moment at which `cases` could be saved."""
-    used, as_of, judged = share_used(watched.moments), watched.moments["as_of"].copy(), watched.cases[cases]
+    """The earliest warnings that are precise enough, on all `cases` and on the latest of them.
 
-    def score(at_risk: NDArray[np.bool_]) -> WarningScore:
-        return score_warnings(first_warnings(at_risk, as_of, watched.case, len(cases))[cases], judged)
+    `watched` has every moment at which they could be saved.
+    """
+    as_of, running = watched.moments["as_of"].copy(), watched.moments["phase"] == RUNNING
+    judged = watched.cases[cases]
+    latest = slice(int((1 - _LATEST_SHARE) * len(judged)), None)
 
-    rule = score(used >= RULE_SHARE)
-    if rule.late < _FEWEST_LATE_CASES:
-        return BreachAlarm(
-            Alarms(), rule, rule, f"only {rule.late} validation cases were late, too few to set a threshold"
-        )
-    wanted = min_precision or rule.precision
-    scores = {threshold: score(probability >= threshold) for threshold in _THRESHOLDS}
+    def scores(at_risk: NDArray[np.bool_]) -> _Scores:
+        first = first_warnings(at_risk & running, as_of, watched.case, len(cases))[cases]
+        return _Scores(score_warnings(first, judged), score_warnings(first[latest], judged[latest]))
+
+    rule, latest_rule = scores(share_used(watched.moments) >= RULE_SHARE)
+    if rule.late < _FEWEST_CASES:
+        return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were late ({rule.late})")
+    if (in_time := len(judged) - rule.late) < _FEWEST_CASES:
+        return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were in time ({in_time})")
+    wanted = min_precision or _less_chance(rule.precision, rule.warned, _MOST_CHANCE)
+    lately = _less_chance(min_precision or latest_rule.precision, latest_rule.warned, _MOST_CHANCE_LATELY)
+    found = {threshold: scores(probability >= threshold) for threshold in _THRESHOLDS}
+    found = {threshold: both for threshold, both in found.items() if both.overall.caught >= _FEWEST_CASES}
     precise = {
-        threshold: found for threshold, found in scores.items() if found.precision >= wanted and found.caught
+        threshold: overall
+        for threshold, (overall, recent) in found.items()
+        if overall.precision >= wanted and (recent.precision >= lately or not recent.warned)
     }
-    if not precise and rule.precision < wanted:
-        # Nothing is as precise as asked, so come as near as a fair number of warnings can.
-        sound = {
-            threshold: found for threshold, found in scores.items() if found.caught >= _FEWEST_LATE_CASES
-        }
-        nearest = max((found.precision for found in sound.values()), default=0)
-        precise = {
-            threshold: found
-            for threshold, found in sound.items()
-            if found.precision == nearest > rule.precision
-        }
+    rule_will_do = rule.precision >= wanted
+    if not precise and not rule_will_do:  # come as near to `min_precision` as anything can
+        nearest = max([rule.precision, *(both.overall.precision for both in found.values())])
+        precise = {threshold: score for threshold, (score, _) in found.items() if score.precision == nearest}
+        rule_will_do = nearest == rule.precision
     if not precise:
-        return BreachAlarm(Alarms(), rule, rule, "the model was not as precise on the validation cases")
+        return BreachAlarm(Alarms(), rule, rule, "the model was not as precise on held-out cases")
     threshold = max(precise, key=lambda threshold: (precise[threshold].warning, threshold))
-    if precise[threshold].warning <= rule.warning and rule.precision >= wanted:
-        return BreachAlarm(Alarms(), rule, rule, "the model did not warn earlier on the validation cases")
+    if rule_will_do and precise[threshold].warning <= _CLEARLY_EARLIER * rule.warning:
+        return BreachAlarm(Alarms(), rule, rule, "the model did not warn earlier on held-out cases")
     return BreachAlarm(Alarms(threshold), precise[threshold], rule, None)
+
+
+def _less_chance(precision: float, warnings: int, most: float) -> float:
+    """A precision, less its standard error. A few lucky warnings must not set a bar that nothing can meet."""
+    return precision - min(most, sqrt(precision * (1 - precision) / max(1, warnings)))
 
 
 def youden_threshold(probability: Floats, happened: NDArray[Any]) -> float | None:

@@ -1,6 +1,6 @@
 """What a predictor learns from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.forecast.moments import EVENT, RUNNING, UNDECIDED
+from stream_app.forecast.moments import EVENT, PAUSED, RUNNING, UNDECIDED
 from stream_app.forecast.predictors import Floats
 from stream_app.forecast.state_index import StateIndex
 from stream_app.process.definition import Process
@@ -34,6 +34,13 @@ class Material:
     """What a predictor chose, as JSON. It is kept in the model's `metrics["choices"]`."""
     unfinished: int = 0
     """How many cases were given a likely end."""
+    too_recent: int = 0
+    """How many of the newest cases were left out, since the log has only the quick ones of their time."""
+
+    @cached_property
+    def taught(self) -> NDArray[np.bool_]:
+        """For each case, whether it has any examples."""
+        return np.bincount(self.examples.case, minlength=len(self.held_out)) > 0
 
     @cached_property
     def fit(self) -> Examples:
@@ -50,6 +57,8 @@ class Refitted(NamedTuple, Generic[P]):
     trial: P
     """Has not seen them, so thresholds and reported figures come from it."""
     final: P
+    rehearsed_breach: Callable[[Examples], Floats] | None = None
+    """For any case, the probability from a model that did not learn from it. It replaces `trial`'s."""
 
 
 def events_of(examples: Examples) -> Examples:
@@ -67,11 +76,10 @@ def matured(examples: Examples) -> NDArray[np.bool_]:
 
 
 def savable(examples: Examples) -> Examples:
-    """The moments of matured cases at which a warning could still come in time."""
+    """The moments of matured cases at which the deadline could still be met or missed."""
     moments = examples.moments
-    return examples.take(
-        (moments["phase"] == RUNNING) & ~moments["overdue"] & matured(examples)[examples.case]
-    )
+    counting = np.isin(moments["phase"], (RUNNING, PAUSED))
+    return examples.take(counting & ~moments["overdue"] & matured(examples)[examples.case])
 
 
 def undecided(examples: Examples) -> Examples:

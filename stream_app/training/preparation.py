@@ -13,7 +13,7 @@ from stream_app.logs.event_log import EventLog
 from stream_app.process.definition import Process
 from stream_app.process.system_file import read_system
 from stream_app.process.times import NO_TIME
-from stream_app.training.censoring import with_likely_ends
+from stream_app.training.censoring import count_too_recent, with_likely_ends
 from stream_app.training.examples import Examples, collect_examples
 from stream_app.training.material import Material, matured, savable
 from stream_app.training.recipes import Recipe
@@ -50,27 +50,29 @@ def prepare(
     )
     examples = examples.take(examples.moments["closed_at"] == NO_TIME)
     _require_finished_cases(examples, log, process)
+    too_recent = count_too_recent(examples) if recipe.chooses and validation is None else 0
+    if too_recent:
+        examples = examples.take(examples.case < len(case_ids) - too_recent)
     held_out = _latest(examples) if validation is None else case_ids.is_in(validation.implode()).to_numpy()
     if held_out[examples.case].all() or not held_out[examples.case].any():
         raise InputError(f"{log.source}: expected cases both in and outside `validation`, found one kind")
-    if recipe.chooses_states and not supplied:
+    if recipe.chooses and not supplied:
         finished = examples.take(examples.of_case("ended") != NO_TIME)
         abstraction, horizon = choose_states(finished, held_out, process.states, recipe.min_cases)
     taught = examples if recipe.refits else examples.take(~held_out[examples.case])
     states = learn_states(taught, abstraction, horizon, recipe.min_cases, supplied)
     unfinished = int((examples.cases["ended"] == NO_TIME).sum())
     examples = with_likely_ends(in_states(examples, states), states, seed)
-    return Material(
-        with_abandoning(process, log, examples), states, examples, held_out, seed, unfinished=unfinished
-    )
+    process = with_abandoning(process, log, examples)
+    return Material(process, states, examples, held_out, seed, unfinished=unfinished, too_recent=too_recent)
 
 
-def watch(log: EventLog, material: Material) -> tuple[Examples, NDArray[np.bool_]]:
-    """The validation cases that alerts can be judged on, with every moment at which they could be saved."""
+def watch(log: EventLog, material: Material, among: NDArray[np.bool_]) -> tuple[Examples, NDArray[np.bool_]]:
+    """Of `among`, the cases that alerts can be judged on, and every moment at which they could be saved."""
     examples = material.examples
-    judged = material.held_out & matured(examples)
+    judged = among & material.taught & matured(examples)
     if examples.timer_share == 1 or not judged.any():
-        return savable(material.validation), judged
+        return savable(examples.take(judged[examples.case])), judged
     numbers = np.flatnonzero(judged)[:: judged.sum() // _MOST_WATCHED_CASES + 1].astype(np.int32)
     cases, vocabulary = log.of_cases(log.case_ids().gather(numbers)), examples.moments.vocabulary
     again = collect_examples(cases, material.process, vocabulary, material.states, until=examples.until)
@@ -96,5 +98,6 @@ def _latest(examples: Examples) -> NDArray[np.bool_]:
     if len(old_enough):
         earlier = min(first, old_enough[int(_FIT_SHARE * len(old_enough))])
         first = max(earlier, cases[int(_LEAST_FIT_SHARE * len(cases))])
-    held_out: NDArray[np.bool_] = np.arange(len(examples.cases)) >= first
+    held_out = np.zeros(len(examples.cases), np.bool_)
+    held_out[first : cases[-1] + 1] = True
     return held_out

@@ -18,14 +18,15 @@ class Recipe(NamedTuple):
     """How many cases must have been in a state for it to get a head."""
     refits: bool = False
     """Whether it returns `Refitted`, so that validation cases count towards heads."""
-    chooses_states: bool = False
+    chooses: bool = False
+    """Whether it chooses its states, and which cases to trust."""
 
     def load(self) -> Any:
         return resolve_name(f"{__package__}.{self.function}")
 
 
 TIME_PREDICTORS = {
-    "auto": Recipe("boosted:fit_auto", min_cases=30, refits=True, chooses_states=True),
+    "auto": Recipe("boosted:fit_auto", min_cases=30, refits=True, chooses=True),
     "boosted": Recipe("boosted:fit_boosted", min_cases=30, refits=True),
     "average": Recipe("average:fit_average", refits=True),
     "aets": Recipe("aets.fit:fit_aets", horizon="all", min_cases=30),

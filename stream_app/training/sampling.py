@@ -1,24 +1,29 @@
 """Which examples trees learn from, and how much each counts."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.forecast.binning import Bins
 from stream_app.forecast.moments import EVENT
 from stream_app.forecast.predictors import Floats
 from stream_app.training.examples import Examples
+from stream_app.training.trees import Rows
 
 SILENT_SHARE = 0.4
 """The most that silent moments count for together, however many timers a process has."""
 _ROWS_PER_CASE = 8  # a case's moments say much the same
-_FEWEST_ROWS, _MOST_ROWS = 20_000, 120_000
+_FEWEST_ROWS, _MOST_ROWS = 20_000, 80_000
 _LEAST_WEIGHT = 1e-3  # a state that has not been seen lately still has its old cases
 
 
 class Sample(NamedTuple):
     examples: Examples
     weights: Floats
+
+    def rows(self, bins: Bins, target: NDArray[Any], start: NDArray[Any]) -> Rows:
+        return Rows(bins, target, self.weights, start.astype(float), len(np.unique(self.examples.case)))
 
 
 def recency(included: NDArray[np.bool_], half_life: float | None) -> Floats:

@@ -16,9 +16,14 @@ def _lines(model: Model) -> Iterator[tuple[str, str]]:
     metrics, states, validation = model.metrics, model.states, model.metrics["validation"]
     unfinished = f" ({metrics['unfinished_cases']:,} unfinished)" if metrics["unfinished_cases"] else ""
     yield "Learned from", f"{metrics['cases']:,} cases{unfinished}, {metrics['events']:,} events"
+    if left_out := metrics.get("too_recent_cases"):
+        yield (
+            "",
+            f"not from the newest {left_out:,}: the log ends too soon to show the slow ones",
+        )
     kind = "as drawn" if hand_drawn(states.supplied) else f"{states.abstraction}, horizon {states.horizon}"
     yield "Predictor", f"{metrics['predictor']}; {len(model.system.states):,} states ({kind})"
-    yield "Checked on", f"the {validation['cases']:,} cases that started last, before learning from them"
+    yield "Checked on", f"the latest {validation['cases']:,} cases, before learning from them"
     yield (
         "Remaining time",
         f"off by {span(validation['mae_seconds'])} on average "

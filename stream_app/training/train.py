@@ -17,7 +17,7 @@ from stream_app.process.transition_system import TransitionSystem, mine
 from stream_app.progress import task
 from stream_app.training.material import Material, Refitted, events_of
 from stream_app.training.norms import learn_norms
-from stream_app.training.preparation import prepare, watch
+from stream_app.training.preparation import prepare
 from stream_app.training.ranged import with_range
 from stream_app.training.recipes import OUTCOME_PREDICTORS, TIME_PREDICTORS, recipe_named
 from stream_app.training.validation import validate
@@ -55,13 +55,14 @@ def train(
         outcome.trial,
         norms,
     )
-    alarms, metrics = validate(trial, material, *watch(log, material))
+    alarms, metrics = validate(trial, material, log, time.rehearsed_breach)
     facts = {
         "predictor": predictor,
         "outcome_predictor": outcome_predictor if process.outcome else None,
         "seed": seed,
         "cases": len(examples.cases),
         "unfinished_cases": material.unfinished,
+        "too_recent_cases": material.too_recent,
         "events": log.events.height,
         "choices": material.notes,
     }

@@ -21,7 +21,10 @@ _SETTINGS = {
     "boost_from_average": False,
     "metric": "None",
     "verbosity": -1,
+    "feature_fraction": 0.5,
 }
+_LEAF_ROWS = 50
+_LEAF_CASES = 10  # one long case has rows enough to fill a leaf, which would learn it by heart
 
 
 class Tree(NamedTuple):
@@ -35,12 +38,14 @@ class Rows(NamedTuple):
     weights: Floats
     start: Floats
     """The score before the first tree."""
+    cases: int
 
 
 def grow(rows: Rows, rounds: int, settings: Mapping[str, Any]) -> list[Tree]:
     if not (rounds and rows.bins.size and np.ptp(rows.bins, axis=1).any()):
         return []
-    settings = {**_SETTINGS, **settings}
+    leaf_rows = max(_LEAF_ROWS, _LEAF_CASES * len(rows.target) // rows.cases)
+    settings = {**_SETTINGS, "min_data_in_leaf": leaf_rows, **settings}
     weights = rows.weights / rows.weights.mean()
     data = lightgbm.Dataset(
         rows.bins.T.astype(np.float32), rows.target, weight=weights, init_score=rows.start

@@ -1,36 +1,37 @@
 """Trying a model on the validation cases: to set its thresholds, and to record how well it did."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stream_app.forecast.alarms import Alarms
 from stream_app.forecast.model import Model
+from stream_app.forecast.predictors import Floats
+from stream_app.logs.event_log import EventLog
 from stream_app.training.alarms import set_breach_alarm, youden_threshold
 from stream_app.training.average import annotate
 from stream_app.training.examples import Examples
 from stream_app.training.material import Material, events_of, undecided
+from stream_app.training.preparation import watch
 
 Metrics = dict[str, Any]
 
 
 def validate(
-    trial: Model, material: Material, watched: Examples, judged: NDArray[np.bool_]
+    trial: Model, material: Material, log: EventLog, rehearsed_breach: Callable[[Examples], Floats] | None
 ) -> tuple[Alarms, Metrics]:
-    """`watched` has every moment, timers included, at which the `judged` cases could still be saved."""
     events = events_of(material.validation)
     alarms, metrics = Alarms(), _time_metrics(trial, material, events)
-    if trial.process.sla:
-        probability = trial.forecast(watched.moments).breach
-        assert probability is not None
-        alarms, score, rule, why_rule = set_breach_alarm(
-            watched, judged, probability, trial.process.sla.min_precision
-        )
+    if sla := trial.process.sla:
+        watched, judged = watch(log, material, material.taught if rehearsed_breach else material.held_out)
+        probability = rehearsed_breach(watched) if rehearsed_breach else trial.time.breach(watched.moments)
+        alarms, score, rule, why_rule = set_breach_alarm(watched, judged, probability, sla.min_precision)
         metrics["sla_alerts"] = {
             "threshold": alarms.breach_threshold,
             "uses_rule_because": why_rule,
+            "cases": int(judged.sum()),
             "validation": score._asdict(),
             "rule": rule._asdict(),
         }
