@@ -35,7 +35,7 @@ def _report(plan: Plan, outcome: Outcome) -> str:
     events, _ = sent.pop("events"), sent.pop("records")
     mishaps = ", ".join(f"{count:,} {what}" for what, count in sent.most_common())
     rows = [
-        f"| {name.capitalize()} | {' | '.join(f'{count:,}' for count in tally)} |\n"
+        f"| {name.replace('-', ' ').capitalize()} | {' | '.join(f'{count:,}' for count in tally)} |\n"
         for name, tally in (outcome.verdict.outputs | outcome.verdict.stored).items()
     ]
     return (

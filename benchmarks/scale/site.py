@@ -14,7 +14,7 @@ from deploy.services import Redis
 from stream_app.engine.records import ClockKind
 
 MEGABYTE = 1_000_000
-_ROUNDS = 300
+_ROUNDS = 100
 
 Probe = tuple[Deployment, Callable[[int], None]]
 """A deployment with one worker, and what sends it the one record of a round."""

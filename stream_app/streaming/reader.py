@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
@@ -22,13 +21,14 @@ def read(kafka: KafkaConnection, topic: str, spans: Mapping[int, range]) -> Iter
     wanted = {TopicPartition(topic, partition): span for partition, span in spans.items() if span}
     if not wanted:
         return
-    with kafka.explained(), closing(asyncio.new_event_loop()) as loop:
-        consumer = loop.run_until_complete(_consumer(kafka, wanted))
+    # Several may be open at once, so none makes its loop the thread's.
+    with kafka.explained(), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        consumer = runner.run(_consumer(kafka, wanted))
         try:
             while wanted:
-                yield from loop.run_until_complete(_next_slices(consumer, wanted))
+                yield from runner.run(_next_slices(consumer, wanted))
         finally:
-            loop.run_until_complete(consumer.stop())
+            runner.run(consumer.stop())
 
 
 async def _consumer(kafka: KafkaConnection, wanted: Mapping[Any, range]) -> AIOKafkaConsumer:

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import signal
 import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -65,7 +66,7 @@ def test_backfill_needs_end_activities(stack, bundle_for, invoices):
     assert "end_activities" in stack.run("backfill", invoices, status=2).stderr
 
 
-def test_dead_letters_are_corrected_and_sent_again(stack):
+def test_dead_letters_are_corrected_and_sent_again(stack, tmp_path):
     stack.worker("--partitions", "2").ready()
     good = {"case_id": "A\x1b[2J", "activity": "Receive invoice", "timestamp": time.time()}
     stack.send(good, good | {"timestamp": "TODAY", "activity": "Check invoice"})
@@ -84,13 +85,16 @@ def test_dead_letters_are_corrected_and_sent_again(stack):
     ]
 
     screen, terminal = pty.openpty()
-    tail = stack.spawn("tail", "predictions", streams=Streams(*[Path(os.ttyname(terminal))] * 2))
+    tail = stack.spawn("tail", "predictions", streams=Streams(Path(os.ttyname(terminal)), tmp_path / "err"))
     try:
         stack.send(good | {"activity": "Pay invoice"})
         shown = bytearray()
         until(lambda: shown.extend(os.read(screen, 4096)) or b"Pay invoice" in shown)
+        tail.send_signal(signal.SIGINT)
+        assert tail.wait(30) == 130
     finally:
         tail.kill()
+    assert (tmp_path / "err").read_text().count("\n") == 1
     assert b"Remaining" in shown and b"closed" in shown
     assert rb"A\x1b[2J" in shown and b"\x1b[2J" not in shown
 
