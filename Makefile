@@ -4,8 +4,8 @@ JOBS ?= 3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 	--constraint constraints.txt --editable
-# The first import compiles the engine, which takes some seconds.
-COMPILE := $(BIN)/python -c 'import stream_app.api, stream_app.streaming.app'
+# Or the first command would wait for the compiler.
+COMPILE := $(BIN)/python -m stream_app.cli.precompile
 
 .PHONY: demo test lint bench faults scale stack dashboards servers services services-stop constraints
 

@@ -25,6 +25,10 @@ HASTE = 7 * DAY // (20 * SECOND)
 """How much faster the process runs for a live clock: its SLA is then 20 seconds."""
 
 
+def case_id(number: int) -> str:
+    return f"INV-{number:07}"
+
+
 class Occurrence(NamedTuple):
     time: int
     case: int
@@ -34,7 +38,7 @@ class Occurrence(NamedTuple):
 
     @property
     def case_id(self) -> str:
-        return f"INV-{self.case:07}"
+        return case_id(self.case)
 
     def value(self, **more: object) -> bytes:
         return msgspec.json.encode({"case_id": self.case_id, "timestamp": self.time, **self.fields, **more})

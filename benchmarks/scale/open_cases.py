@@ -2,19 +2,22 @@
 
 import time
 from collections.abc import Iterator
+from itertools import cycle
 from random import Random
 
 from benchmarks.rig.deployment import Deployment
-from benchmarks.rig.traffic import START, Occurrence, stories
+from benchmarks.rig.traffic import START, Occurrence, case_id, stories
 from benchmarks.rig.waiting import until
 from benchmarks.scale.site import MEGABYTE, Probe, Site, median_batch_seconds, redis_bytes
-from stream_app.engine.control import TICK, tick_value
+from stream_app.engine.control import BACKFILL, TICK, backfill_value, tick_value
 from stream_app.engine.records import Tick
-from stream_app.process.times import SECOND
+from stream_app.process.times import HOUR, SECOND
 from stream_app.progress import note
 from stream_app.store.redis_layout import partition_key
 
 _FEW_CASES = 1_000
+_HISTORIES = 10_000
+_NOW = START + 9 * HOUR  # just over a twentieth of the SLA
 _TAKEOVERS = 3
 _PAGES = ("/", "/api/cases", "/metrics")
 
@@ -23,11 +26,11 @@ def measure(site: Site, cases: int) -> Iterator[tuple[str, str]]:
     with site.deployment() as many, site.deployment() as few:
         [worker], empty = many.workers, redis_bytes(many)
         _open(few, _FEW_CASES)
-        events = _open(many, cases)
+        _open(many, cases)
         for page in _PAGES:
             until(lambda page=page: worker.get(page), page)
         predictions = worker.metrics()["casecast_predictions_total"]
-        yield "Open cases", f"{cases:,}, from {events:,} events, with {predictions:,.0f} predictions"
+        yield "Open cases", f"{cases:,}, with {predictions:,.0f} predictions"
         yield "Worker's peak memory", f"{worker.usage.peak_bytes / MEGABYTE:,.0f} MB"
         yield "Redis, for each case", f"{(redis_bytes(many) - empty) / cases:,.0f} bytes"
         resident = many.redis.info("memory")["used_memory_rss"]
@@ -42,35 +45,34 @@ def measure(site: Site, cases: int) -> Iterator[tuple[str, str]]:
         yield "Takeover after kill -9", ", ".join(f"{_takeover(many):.1f} s" for _ in range(_TAKEOVERS))
 
 
-def _open_at_start(cases: int) -> Iterator[Occurrence]:
-    """Cases as one would find them at any one moment: slow ones are the likelier to be open."""
-    random = Random(0)
-    for case, story in enumerate(random.choices(stories(), [each[-1].time for each in stories()], k=cases)):
+def _histories() -> list[bytes]:
+    """Backfills of cases as one would find them at any one moment: slow ones are the likelier to be open."""
+    random, histories = Random(0), []
+    for story in random.choices(stories(), [each[-1].time for each in stories()], k=_HISTORIES):
         age = random.randrange(0, story[-1].time, SECOND)
-        yield from (
-            Occurrence(START - age + at, case, step, fields) for at, _, step, fields in story if at <= age
-        )
+        past = [each._replace(time=START - age + each.time) for each in story if each.time <= age]
+        histories.append(backfill_value([each.value(event_id=each.step + 1) for each in past], START))
+    return histories
 
 
-def _open(deployment: Deployment, cases: int) -> int:
-    """Returns how many events it took. The one tick at the end finds most of the cases due at once."""
+def _open(deployment: Deployment, cases: int) -> None:
+    """Then one tick finds most of them due at once."""
     note(f"Opening {cases:,} cases")
-    events = 0
-    for occurrence in _open_at_start(cases):
-        deployment.send(occurrence.case_id, occurrence.value(event_id=occurrence.step + 1))
-        events += 1
-    deployment.tick(START + 1)
+    for case, history in zip(range(cases), cycle(_histories())):
+        name = case_id(case)
+        deployment.send(name, history.replace(case_id(0).encode(), name.encode()), kind=BACKFILL)
+    deployment.tick(_NOW + 1)
     deployment.catch_up()
+    note("Waiting for their timers")
     timers = [partition_key(deployment.name, partition, "due") for partition in deployment.partitions]
-    until(lambda: not any(deployment.redis.zcount(key, "-inf", START) for key in timers), "the timers", 1800)
-    if (found := deployment.workers[0].metrics()["casecast_open_cases"]) != cases:
+    until(lambda: not any(deployment.redis.zcount(key, "-inf", _NOW) for key in timers), "the timers", 1800)
+    if (found := until(deployment.workers[0].metrics, "the metrics")["casecast_open_cases"]) != cases:
         raise RuntimeError(f"expected {cases:,} open cases, found {found:,.0f}")
-    return events
 
 
 def _ticking(deployment: Deployment) -> Probe:
     """Timers fall on whole seconds, and these ticks lie between two."""
-    return deployment, lambda n: deployment.send(None, tick_value(Tick(START + 2 + n)), 0, TICK)
+    return deployment, lambda n: deployment.send(None, tick_value(Tick(_NOW + 2 + n)), 0, TICK)
 
 
 def _takeover(deployment: Deployment) -> float:
@@ -80,7 +82,7 @@ def _takeover(deployment: Deployment) -> float:
     started = time.monotonic()
     deployment.workers.pop(0).kill()
     for case in range(_FEW_CASES):
-        occurrence = Occurrence(START, case, 0, {"activity": "Escalate"})
+        occurrence = Occurrence(_NOW, case, 0, {"activity": "Escalate"})
         deployment.send(occurrence.case_id, occurrence.value())
     deployment.catch_up()
     return time.monotonic() - started
