@@ -13,8 +13,7 @@ from benchmarks.rig.workers import WorkerProcess
 from benchmarks.worklist.at_rest import answer_seconds, milliseconds
 from benchmarks.worklist.timed_worker import Mark, marks
 
-# A reader starts with a burst that it has saved up, so each turn is measured only after a lead-in.
-_LEAD_IN_SECONDS, _TURN_SECONDS = 1.5, 5
+_TURN_SECONDS = 5
 _NOBODY = "Nobody"
 
 
@@ -50,7 +49,7 @@ def take_turns(audiences: Mapping[str, list[Reader]], is_done: Callable[[], bool
             answers = [each.result() for each in reading] or [[]]
             if is_done():
                 break
-            turns[title].append(Turn(start + _LEAD_IN_SECONDS, start + _TURN_SECONDS, answers[0]))
+            turns[title].append(Turn(start, start + _TURN_SECONDS, answers[0]))
     if (rounds := min(map(len, turns.values()))) < 2:
         raise SystemExit("The backlog ran out before two rounds were over: raise --events")
     return {title: taken[:rounds] for title, taken in turns.items()}

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from stream_app.errors import ServiceError
 
 SHARE = 0.02
-_BURST_SECONDS = 0.2
+_BURST_SECONDS = 0.1
+_LARGEST_CHARGE_SECONDS = 0.2
 _LONGEST_QUEUE = 64
 _NAP_SECONDS = 0.05
 
@@ -47,5 +48,6 @@ class TimeShare:
             yield
         finally:
             # Capped, or a single wait for a Redis that hangs would shut readers out for minutes.
-            owed = min(time.monotonic() - started, _BURST_SECONDS) / SHARE if self._is_behind() else 0
+            spent = min(time.monotonic() - started, _LARGEST_CHARGE_SECONDS)
+            owed = spent / SHARE if self._is_behind() else 0
             self._paid_at = max(self._paid_at, started) + owed
