@@ -13,7 +13,7 @@ from benchmarks.speed.servers import Servers
 from benchmarks.speed.workloads import beginning
 from stream_app.logs.event_log import EventLog
 
-_PER_CASE_EVENTS = 10_000
+_PER_CASE_EVENTS = 6_000
 """A whole stream would take those contenders minutes."""
 
 
