@@ -13,6 +13,7 @@ from stream_app.process.event import COMPLETE, LIFECYCLE_SPELLINGS
 from stream_app.process.limits import MAX_ACTIVITIES_PER_CASE, MAX_ATTRIBUTE_LENGTH, MAX_NAME_LENGTH
 from stream_app.progress import note
 
+_ROUNDED_BY_EXCEL = r"^\d([.,]\d+)?[Ee]\+\d\d$"  # Different ids have become the same.
 _A_TIME = "a date and time from 1900 to 2199"
 
 
@@ -27,6 +28,8 @@ class RowReader:
         """An `EventLog`'s columns, with `started` and `order` where the process file names them."""
         log, carried = self._log, self._process.carried
         case_ids, activities = self._name([log.case], "a case id"), self._name(log.activity, "an activity")
+        rounded = case_ids.str.contains(_ROUNDED_BY_EXCEL)
+        self.rejections.reject(rounded, "a case id that a spreadsheet has not rounded", case_ids)
         dated = [log.timestamp, log.start, *(name for name, kind in carried.items() if kind == "time")]
         times = read_times(self._table, [name for name in dated if name], self._process)
         columns = {"case_id": case_ids, "activity": activities, "lifecycle": self._lifecycles()}

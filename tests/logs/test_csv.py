@@ -60,6 +60,8 @@ def test_another_encoding_is_refused_until_named(read, encoding):
         ("9,Open,2024-03-03 10:00,1e31,x", "expected a number"),
         ("9" * 513 + ",Open,2024-03-03 10:00,1,x", "at most 512 characters in 'case'"),
         ("9,Open,2024-03-03 10:00,1," + "x" * 1025, "at most 1,024 characters in 'team'"),
+        ("9,Check, sign, stamp, file, send, pay, close,2024-03-03 10:00,1,x", "expected 5 cells, found 11"),
+        ("4.50002E+11,Open,2024-03-03 10:00,1,x", "a case id that a spreadsheet has not rounded"),
         ("9,Op", "expected 5 cells, found 2"),
         ("9,Open,2024-03-03 10:00,1,5,x", "expected 5 cells, found 6"),
         ('9,"Op"en,2024-03-03 10:00,1,x', "closing quote"),

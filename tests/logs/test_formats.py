@@ -84,6 +84,13 @@ def test_a_workbook_gives_its_longest_sheet_and_true_row_numbers(read):
         read(content, name="log.xlsx", sheet="Logs")
 
 
+def test_long_numbers_as_case_ids_keep_their_digits(read):
+    rows = [[450_001_234_567_891 + step, "A", "2024-01-01"] for step in range(2)]
+    floats = pd.DataFrame(rows, columns=HEADER[:3]).astype({"case": float})
+    for log in (read(workbook(Log=[HEADER[:3], *rows]), PLAIN, "log.xlsx"), read_log(floats, PLAIN)):
+        assert log.case_ids().to_list() == ["450001234567891", "450001234567892"]
+
+
 def test_json_lines_take_the_events_of_the_topic_and_list_bad_lines(read):
     event = {"case": 7, "activity": "A", "time": 1710507900, "attributes": {"amount": 2.5, "team": True}}
     log = read(

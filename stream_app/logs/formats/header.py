@@ -7,7 +7,8 @@ from stream_app.errors import InputError
 
 ROWS_SEARCHED = 50
 _NUMBER_OR_DATE = re.compile(r"[-+\d.,:/ TZ]*|.*\d:\d\d.*", re.DOTALL)
-_DATE_AND_TIME = re.compile(r"\d+[-/.]\d+[-/.]\d+[ T]\d+:\d\d")
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
+_DATE_AND_TIME = re.compile(_DATE.pattern + r"[ T]\d+:\d\d")
 
 
 def header_position(rows: Sequence[Sequence[str | None]], source: str) -> int:
@@ -16,7 +17,13 @@ def header_position(rows: Sequence[Sequence[str | None]], source: str) -> int:
     if not any(words):
         found = "none" if any(any(row) for row in rows) else "an empty file"
         raise InputError(f"{source}: expected a row of column names, found {found}")
-    position = next(position for position, count in enumerate(words) if count >= 0.7 * max(words))
+    # A row of data may have more words than the header, when a text in it has separators and no quotes.
+    most = max((count for count, row in zip(words, rows, strict=True) if not _has_date(row)), default=0)
+    position = next(position for position, count in enumerate(words) if count >= 0.7 * (most or max(words)))
     if value := next((cell for cell in rows[position] if cell and _DATE_AND_TIME.match(cell.strip())), None):
         raise InputError(f"{source}: expected a row of column names above the data, found {value[:40]!r}")
     return position
+
+
+def _has_date(row: Sequence[str | None]) -> bool:
+    return any(_DATE.match((cell or "").strip()) for cell in row)
