@@ -1,8 +1,9 @@
 """A case as bytes: its numbers, a newline, and a JSON array of its texts.
 
 The numbers are those of its `CaseRow` and then of each `Fact` of each chain, less the transient ones,
-as LEB128. A text is its position in the array, which begins with null. An instant is 0 for none, or else one
-more than its zigzag distance from the instant before it.
+as LEB128. Zeros are left out: before every eight numbers of a row, a byte marks those that follow.
+A text is its position in the array, which begins with null. An instant is 0 for none, or else one more than
+its zigzag distance from the instant before it.
 """
 
 from collections.abc import Sequence
@@ -19,12 +20,13 @@ from stream_app.cases.rows import INSTANT, TEXT, TRANSIENT, Row, Table, numbers_
 from stream_app.errors import ServiceError
 from stream_app.process.times import NO_TIME
 
-SMALLEST_FACT_BYTES = 4
+SMALLEST_FACT_BYTES = 2
 
 _CASE_KINDS, _FACT_KINDS, _CHAIN_COUNT = CaseRow.kinds, Fact.kinds, len(CHAINS)
 _USUAL_CASE_BYTES = 1024
 _NEWLINE, _OPEN, _COMMA, _CLOSE = b"\n[,]"
 _DAMAGED = "a stored case is damaged: stop the workers and run `casecast rebuild`"
+_NO_MARK_LEFT = 1 << 8
 _57_BITS = 2**57 - 1
 _decode_texts = msgspec.json.Decoder(list[str | tuple[str, ...] | None]).decode_lines
 
@@ -75,7 +77,7 @@ def _put(out: Bytes, at: int, byte: int) -> int:
 def _write_row(
     numbers: Integers, kinds: Integers, symbols: Table[Symbol], listed: Integers, out: Bytes, cursor: _Cursor
 ) -> None:
-    at = cursor.at
+    at, marks_at, mark = cursor.at, 0, _NO_MARK_LEFT
     for place in range(len(kinds)):
         number, kind = numbers[place], kinds[place]
         if kind == TRANSIENT:
@@ -90,9 +92,15 @@ def _write_row(
         elif kind == INSTANT:
             distance, cursor.instant = number - cursor.instant, number
             number = ((distance << 1) ^ (distance >> 63)) + 1
-        while number & ~127:
-            at, number = _put(out, at, number & 127 | 128), (number >> 7) & _57_BITS
-        at = _put(out, at, number)
+        if mark == _NO_MARK_LEFT:
+            at, marks_at, mark = _put(out, at, 0), at, 1
+        if number:
+            if marks_at < len(out):
+                out[marks_at] |= mark
+            while number & ~127:
+                at, number = _put(out, at, number & 127 | 128), (number >> 7) & _57_BITS
+            at = _put(out, at, number)
+        mark <<= 1
     cursor.at = at
 
 
@@ -134,15 +142,26 @@ def _pack(
 
 
 @step
+def _take(source: FixedBytes, cursor: _Cursor) -> int:
+    if cursor.at >= len(source):
+        raise ServiceError(_DAMAGED)
+    cursor.at += 1
+    return int(source[cursor.at - 1])
+
+
+@step
 def _read_row(
     numbers: Integers, kinds: Integers, source: FixedBytes, symbols: Integers, cursor: _Cursor
 ) -> None:
+    marks, mark = 0, _NO_MARK_LEFT
     for place in range(len(kinds)):
-        number, shift, more = 0, 0, kinds[place] != TRANSIENT
+        number, shift, more = 0, 0, False
+        if kinds[place] != TRANSIENT:
+            if mark == _NO_MARK_LEFT:
+                marks, mark = _take(source, cursor), 1
+            more, mark = marks & mark != 0, mark << 1
         while more:
-            if cursor.at >= len(source):
-                raise ServiceError(_DAMAGED)
-            byte, cursor.at = int(source[cursor.at]), cursor.at + 1
+            byte = _take(source, cursor)
             number, shift, more = number | (byte & 127) << shift, shift + 7, byte > 127
         if kinds[place] == TEXT:
             if not 0 <= number < len(symbols) - cursor.first_text:
@@ -176,6 +195,8 @@ def _unpack(
         for kind in range(_CHAIN_COUNT):
             case.chains[kind] = used.facts + 1 if case.sizes[kind] > 0 else 0
             for following in range(case.sizes[kind] - 1, -1, -1):
+                if used.facts + 1 >= len(facts):
+                    raise ServiceError(_DAMAGED)
                 used.facts += 1
                 _read_row(facts[used.facts], _FACT_KINDS, source, symbols, cursor)
                 book.facts[used.facts].next = used.facts + 1 if following else 0

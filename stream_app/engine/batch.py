@@ -33,6 +33,7 @@ class Order(Row):
 
 
 _pack = struct.Struct(f"{len(Order.kinds)}q").pack
+_SPARE_HASH_BITS = 14  # the other 49 are ample to tell an id from a case's last 16, and pack into 7 bytes
 _LIFECYCLE_CODES = {name: code for code, name in enumerate(LIFECYCLES)}
 
 
@@ -64,7 +65,7 @@ class Batch:
                 activities[record.activity],
                 _LIFECYCLE_CODES[record.lifecycle],
                 record.case_end,
-                text_hash(record.event_id) if record.event_id else 0,
+                text_hash(record.event_id) >> _SPARE_HASH_BITS if record.event_id else 0,
                 until,
                 0,
             )
