@@ -79,10 +79,11 @@ class Model:
     def explain(self, about: AlertType, moments: Moments) -> list[tuple[str, ...]]:
         """For each moment, one to three reasons for its warning, in plain words."""
         if about == "outcome":
-            found = reasons_for(moments, self._chance_of_unwanted, self.norms)
+            found = reasons_for(moments, self._chance_of_unwanted, self.norms, about_time=False)
             unwanted = " or ".join(self.vocabulary.classes[code] for code in self.unwanted_codes)
-            return [tuple(reasons or [f"Cases like this one often end as {unwanted}"]) for reasons in found]
-        found = reasons_for(moments, self.time.breach, self.norms)
+            general = f"No single fact stands out; similar cases end as {unwanted} more often than most"
+            return [tuple(reasons or [general]) for reasons in found]
+        found = reasons_for(moments, self.time.breach, self.norms, about_time=True)
         by_rule = self.alarms.breach_threshold is None
         return [
             (time_gone(row), *reasons[: MOST_REASONS - 1]) if by_rule or not reasons else tuple(reasons)

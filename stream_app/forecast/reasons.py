@@ -22,7 +22,7 @@ from stream_app.process.times import SECOND
 from stream_app.wording import span
 
 MOST_REASONS = 3
-_LEAST_EFFECT = 0.1  # in log odds
+_LEAST_EFFECT = 0.05  # in log odds
 _LEAST_SHARE_OF_STRONGEST = 0.1
 
 Rows = NDArray[np.void]
@@ -47,9 +47,11 @@ class _Fact(NamedTuple):
     """Puts it in words for one row, unless there is nothing to say."""
 
 
-def reasons_for(moments: Moments, risk: Callable[[Moments], Floats], norms: Norms) -> list[list[str]]:
+def reasons_for(
+    moments: Moments, risk: Callable[[Moments], Floats], norms: Norms, *, about_time: bool
+) -> list[list[str]]:
     """Up to `MOST_REASONS` for each moment, the strongest first."""
-    facts = list(_facts(moments.vocabulary, norms))
+    facts = list(_facts(moments.vocabulary, norms, about_time))
     raw = np.tile(np.ascontiguousarray(moments.rows).view(np.uint8), len(facts) + 1)
     variants = raw.view(moments.rows.dtype).reshape(len(facts) + 1, -1)
     for fact, rows in zip(facts, variants[1:], strict=True):
@@ -66,13 +68,14 @@ def reasons_for(moments: Moments, risk: Callable[[Moments], Floats], norms: Norm
 
 def time_gone(row: Any) -> str:
     used, allowed = int(row["used"]), int(row["allowed"])
-    return f"{100 * used // max(1, allowed)}% of the allowed time is gone; {span(max(0, allowed - used) / SECOND)} left"
+    left = span(max(0, allowed - used) / SECOND)
+    return f"{100 * used // max(1, allowed)}% of the allowed time is gone; {left} left"
 
 
-def _facts(vocabulary: Vocabulary, norms: Norms) -> Iterator[_Fact]:
+def _facts(vocabulary: Vocabulary, norms: Norms, about_time: bool) -> Iterator[_Fact]:
     yield _Fact(_remove_silence, partial(_tell_silence, norms))
     yield _Fact(_remove_slow_past, _tell_slow_past)
-    yield _Fact(_remove_state, partial(_tell_state, vocabulary, norms))
+    yield _Fact(_remove_state, partial(_tell_state, vocabulary, norms.remaining if about_time else None))
     yield _Fact(_remove_repeats, partial(_tell_repeats, vocabulary))
     for place, usual in enumerate(norms.values.tolist()):
         yield _Fact(partial(_set_value, place, usual), partial(_tell_value, vocabulary, place, usual))
@@ -115,13 +118,13 @@ def _remove_state(rows: Rows) -> None:
     rows["trail"]["key"] = np.minimum(rows["trail"]["key"], 1)  # a key that no activity is likely to have
 
 
-def _tell_state(vocabulary: Vocabulary, norms: Norms, row: Any) -> str | None:
+def _tell_state(vocabulary: Vocabulary, remaining: Floats | None, row: Any) -> str | None:
     if (code := row["path"][0]) < FIRST_CODE:
         return None
     step = f"The latest step is {vocabulary.activities[code - FIRST_CODE]}"
-    return (
-        f"{step}; cases usually need {span(norms.remaining[row['head']])} from there" if row["head"] else step
-    )
+    if remaining is None or row["head"] == GLOBAL_HEAD:
+        return step
+    return f"{step}; cases usually need {span(remaining[row['head']])} from there"
 
 
 def _remove_repeats(rows: Rows) -> None:
@@ -144,5 +147,11 @@ def _tell_value(vocabulary: Vocabulary, place: int, usual: float, row: Any) -> s
     if np.isnan(value) or (categories is not None and value == ABSENT):
         return f"{name} is not filled in"
     if categories is None:
-        return f"{name} is {value:,.7g}" + ("" if np.isnan(usual) else f"; the median is {usual:,.7g}")
+        return f"{name} is {_number(value)}" + (
+            "" if np.isnan(usual) else f"; the median is {_number(usual)}"
+        )
     return f"{name} is {'an unfamiliar value' if value == UNSEEN else categories[int(value) - FIRST_CODE]}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".") if 1 <= abs(value) < 1e12 else f"{value:.3g}"
