@@ -80,7 +80,7 @@ class WireSchema:
 
 def wire_time(name: str, value: object) -> WireTime:
     if isinstance(value, datetime):
-        return value
+        return datetime.combine(value.date(), value.timetz())  # msgspec takes no subclass, such as pandas's
     text = str(value).strip()
     try:
         is_epoch = type(value) in (int, float) or re.fullmatch(r"-?\d{9,}(\.\d+)?", text)
