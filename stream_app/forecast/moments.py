@@ -77,10 +77,12 @@ class Moments:
         return self.rows[column]
 
     def take(self, which: NDArray[Any] | slice) -> Self:
-        return type(self)(self.rows[which], self.vocabulary)
+        # numpy would copy rows field by field, several times as slowly.
+        taken = self.rows.view(f"V{self.rows.itemsize}")[which]
+        return type(self)(taken.view(self.rows.dtype), self.vocabulary)
 
     def replacing(self, columns: Mapping[str, Any]) -> Self:
-        rows = self.rows.copy()
+        rows = self.take(np.arange(len(self))).rows
         for name, column in columns.items():
             rows[name] = column
         return type(self)(rows, self.vocabulary)
