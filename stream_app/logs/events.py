@@ -33,7 +33,9 @@ def shaped(events: pl.DataFrame, process: Process) -> pl.DataFrame:
 
 def _with_starts(rows: pl.DataFrame, process: Process) -> pl.DataFrame:
     """A row gives an event for each of its two times that is known."""
-    rows = rows.with_row_index("row")
+    # A row that is no completion gives one event, at whichever time it has.
+    stand_in = pl.when(pl.col("lifecycle") != COMPLETE).then("started")
+    rows = rows.with_columns(pl.coalesce("timestamp", stand_in)).with_row_index("row")
     learned = map(attribute_column, process.attributes.categorical + process.attributes.numeric)
     sets_deadline = attribute_column(process.sla.by) if process.sla and process.sla.by else None
     # What changes from row to row, such as a quantity made, may be known only once the work is done.

@@ -163,6 +163,11 @@ def test_a_row_gives_an_event_for_each_known_time_and_results_wait_for_the_end(r
     assert [row.line for row in log.rejected] == [6, 7]
 
 
+def test_a_start_row_with_only_a_start_time_is_not_lost(read):
+    log = read("case,activity,life,from,time\n1,A,start,2024-01-01,\n", PLAIN, start="from", lifecycle="life")
+    assert log.events.select("lifecycle", "timestamp").rows() == [("start", 1704067200000)]
+
+
 def test_end_activities_replace_the_mark_on_the_last_row(read):
     assert not read(CLEAN, amended(PROCESS, cases={"end_activities": ["Close"]})).events["case_end"].any()
 
