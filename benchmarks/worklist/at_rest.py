@@ -21,7 +21,7 @@ def _answer(server: WorkerProcess, path: str) -> Iterator[HTTPResponse]:
         connection.request("GET", path)
         with connection.getresponse() as response:
             if response.status != 200:
-                raise RuntimeError(f"{path} was answered with status {response.status}")
+                raise RuntimeError(f"{path}: status {response.status}\n{response.read().decode()}")
             yield response
 
 
