@@ -109,7 +109,7 @@ class Encoding(Part):
 
 def squashed(bag: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Counts brought under 1, which is as far as the decoder's sigmoid reaches."""
-    counts = bag.astype(np.float32)
+    counts = bag.astype(np.float32, order="C")
     return counts / (counts + 1)
 
 

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.forecast.aets.encoding import Encoding, squashed
-from stream_app.forecast.compiled import compiled
+from stream_app.forecast.aets.products import add_products, add_rows
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats, PointPredictor
 
 Matrix = NDArray[np.float32]
+Heads = NDArray[np.int32]
+
+_ROWS_AT_ONCE = 512  # their signals then stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,12 @@ class Layer(Part):
     weights: Matrix
     """Inputs by outputs; in a state's own layer, one such matrix for each head."""
     bias: Matrix
+
+    def of(self, signal: Matrix, heads: Heads) -> Matrix:
+        """A shared layer has only head 0."""
+        total = np.atleast_2d(self.bias).take(heads, axis=0)
+        add_products(signal, self.weights if self.weights.ndim == 3 else self.weights[None], heads, total)
+        return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,44 +43,20 @@ class Aets(PointPredictor):
     """In seconds."""
 
     def point(self, moments: Moments) -> Floats:
-        signal = np.tanh(self._first(moments))
-        for layer in self.shared[1:]:
-            signal = np.tanh(_times(signal, layer.weights) + layer.bias)
-        heads = moments["head"]
-        signal = np.tanh(_of_heads(signal, self.hidden, heads))
-        return _of_heads(signal, self.output, heads)[:, 0].astype(np.float64)
+        (hot, bag, _), heads = self.encoding.encode(moments), moments["head"].copy()
+        seconds = np.empty(len(moments))
+        for start in range(0, len(moments), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            seconds[rows] = self._seconds(hot[:, rows], bag[rows], heads[rows])
+        return seconds
 
-    def _first(self, moments: Moments) -> Matrix:
-        """A one-hot block times a matrix is one of its rows."""
-        hot, bag, _ = self.encoding.encode(moments)
-        weights = self.shared[0].weights
-        total = np.tile(self.shared[0].bias, (len(moments), 1))
-        _add_rows(weights, self.inputs.take(hot), total)
-        if bag.shape[1]:
-            total += _times(squashed(bag), weights[-bag.shape[1] :])
-        return total
-
-
-@compiled("void(f4[:,::1], i2[:,::1], f4[:,::1])")
-def _add_rows(weights, blocks, total):  # type: ignore[no-untyped-def]
-    """Four blocks at a time, which quarters the writes. Row 0 is zeros, and fills up the last four."""
-    count = len(blocks)
-    for moment in range(len(total)):
-        for block in range(0, count, 4):
-            first = np.uint16(blocks[block, moment])
-            second = np.uint16(blocks[block + 1, moment] if block + 1 < count else 0)
-            third = np.uint16(blocks[block + 2, moment] if block + 2 < count else 0)
-            fourth = np.uint16(blocks[block + 3, moment] if block + 3 < count else 0)
-            for unit in range(total.shape[1]):
-                pair = weights[first, unit] + weights[second, unit]
-                total[moment, unit] += pair + weights[third, unit] + weights[fourth, unit]
-
-
-def _of_heads(signal: Matrix, layer: Layer, heads: NDArray[np.int32]) -> Matrix:
-    return _times(signal, layer.weights.take(heads, axis=0)) + layer.bias.take(heads, axis=0)
-
-
-def _times(signal: Matrix, weights: Matrix) -> Matrix:
-    """A product for each row: one for the whole batch would round differently as its size changed."""
-    products: Matrix = np.ascontiguousarray(signal)[:, None, :] @ weights
-    return products[:, 0]
+    def _seconds(self, hot: NDArray[np.int32], bag: NDArray[np.uint8], heads: Heads) -> Matrix:
+        (first, *others), alike = self.shared, np.zeros_like(heads)
+        of_bag = Layer(first.weights[len(first.weights) - bag.shape[1] :], first.bias)
+        signal = of_bag.of(squashed(bag), alike)
+        add_rows(self.inputs.take(hot), first.weights, signal)
+        for layer in others:
+            signal = layer.of(np.tanh(signal), alike)
+        for layer in (self.hidden, self.output):
+            signal = layer.of(np.tanh(signal), heads)
+        return signal[:, 0]

@@ -1,0 +1,42 @@
+"""A layer's sums, a moment at a time: BLAS would round differently as the size of the batch changed.
+
+Both loops take four inputs at once, which quarters the writes.
+"""
+
+import numpy as np
+
+from stream_app.forecast.compiled import compiled
+
+
+@compiled("void(i2[:,::1], f4[:,::1], f4[:,::1])")
+def add_rows(blocks, weights, total):  # type: ignore[no-untyped-def]
+    """A one-hot block times a matrix is one of its rows. Row 0 is zeros, and fills up the last four."""
+    count = len(blocks)
+    for moment in range(len(total)):
+        for block in range(0, count, 4):
+            first = np.uint16(blocks[block, moment])
+            second = np.uint16(blocks[block + 1, moment] if block + 1 < count else 0)
+            third = np.uint16(blocks[block + 2, moment] if block + 2 < count else 0)
+            fourth = np.uint16(blocks[block + 3, moment] if block + 3 < count else 0)
+            for unit in range(total.shape[1]):
+                pair = weights[first, unit] + weights[second, unit]
+                total[moment, unit] += pair + (weights[third, unit] + weights[fourth, unit])
+
+
+@compiled("void(f4[:,::1], f4[:,:,::1], i4[::1], f4[:,::1])", fastmath={"contract"})
+def add_products(signal, weights, heads, total):  # type: ignore[no-untyped-def]
+    """Each moment's signal times its head's matrix."""
+    inputs, units = weights.shape[1:]
+    for moment in range(len(total)):
+        head = np.uint32(heads[moment])
+        for four in range(inputs // 4):
+            at = 4 * four
+            first, second = signal[moment, at], signal[moment, at + 1]
+            third, fourth = signal[moment, at + 2], signal[moment, at + 3]
+            for unit in range(units):
+                pair = first * weights[head, at, unit] + second * weights[head, at + 1, unit]
+                rest = third * weights[head, at + 2, unit] + fourth * weights[head, at + 3, unit]
+                total[moment, unit] += pair + rest
+        for at in range(inputs - inputs % 4, inputs):
+            for unit in range(units):
+                total[moment, unit] += signal[moment, at] * weights[head, at, unit]
