@@ -52,7 +52,8 @@ def _forwarded(kafka: KafkaConnection, topic: str, held: Sequence[range]) -> lis
     flags = [bytearray(len(offsets)) for offsets in held]
     with task("Looking for forwarded events", total=sum(map(len, held))) as advance:
         for _, records, _ in read(kafka, topic, dict(enumerate(held))):
-            for partition, offset in filter(None, (source_of(each) for each in records if each.headers)):
+            sources = (source_of(dict(each.headers)) for each in records if each.headers)
+            for partition, offset in filter(None, sources):
                 if partition < len(held) and offset in held[partition]:
                     flags[partition][offset - held[partition].start] = True
             advance(len(records))

@@ -1,7 +1,7 @@
 """Sorting a partition's Kafka records: for the engine, for the dead letters, or for another partition."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import attrgetter
@@ -75,18 +75,25 @@ def homes_of(case_ids: list[str], partitions: int) -> dict[str, int]:
 
 def take_in(origins: Sequence[KafkaRecord], reader: EventReader, position: Position) -> Intake:
     """Decode the records, and note the forwards among them in `position`."""
-    intake, start = Intake(), 0
+    intake, events, start = Intake(), list[KafkaRecord](), 0
     for place in compress(count(), map(_HEADERS, origins)):
-        origin = origins[place]
-        if any(name in (HEADER, SOURCE_HEADER) for name, _ in origin.headers):
-            _take_events(origins[start:place], reader, intake)
-            _take_marked(origin, reader, position, intake)
-            start = place + 1
-    _take_events(origins[start:], reader, intake)
+        headers = dict(origins[place].headers)
+        is_new, kind = not _is_repeated_forward(headers, position), headers.get(HEADER, FORWARD)
+        if is_new and kind == FORWARD:
+            continue
+        events += origins[start:place]
+        start = place + 1
+        if is_new:
+            _take_events(events, reader, intake)
+            _take_control(origins[place], kind, reader, intake)
+            events = []
+    _take_events([*events, *origins[start:]], reader, intake)
     return intake
 
 
 def _take_events(origins: Sequence[KafkaRecord], reader: EventReader, intake: Intake) -> None:
+    if not origins:
+        return
     events, refused = reader.read_all([each.value for each in origins], [each.timestamp for each in origins])
     intake.records += events
     intake.origins += (
@@ -95,24 +102,22 @@ def _take_events(origins: Sequence[KafkaRecord], reader: EventReader, intake: In
     intake.refused += [(origins[place], error) for place, error in refused.items()]
 
 
-def _take_marked(origin: KafkaRecord, reader: EventReader, position: Position, intake: Intake) -> None:
-    if _is_repeated_forward(origin, position):
-        return
+def _take_control(origin: KafkaRecord, kind: bytes | None, reader: EventReader, intake: Intake) -> None:
     try:
-        intake.records.append(_read_marked(origin, reader, intake))
+        intake.records.append(_read_control(origin, kind, reader, intake))
         intake.origins.append(origin)
     except BadRecordError as error:
         intake.refused.append((origin, error.with_traceback(None)))
 
 
-def source_of(origin: KafkaRecord) -> tuple[int, int] | None:
+def source_of(headers: Mapping[str, bytes | None]) -> tuple[int, int] | None:
     """The partition and offset that a record was forwarded from, if it was."""
-    source = _SOURCE.fullmatch(dict(origin.headers).get(SOURCE_HEADER) or b"")
+    source = _SOURCE.fullmatch(headers.get(SOURCE_HEADER) or b"")
     return source and (int(source[1]), int(source[2]))
 
 
-def _is_repeated_forward(origin: KafkaRecord, position: Position) -> bool:
-    if not (source := source_of(origin)):
+def _is_repeated_forward(headers: Mapping[str, bytes | None], position: Position) -> bool:
+    if not (source := source_of(headers)):
         return False
     partition, offset = source
     if offset <= position.forwarded.get(partition, -1):
@@ -121,10 +126,7 @@ def _is_repeated_forward(origin: KafkaRecord, position: Position) -> bool:
     return False
 
 
-def _read_marked(origin: KafkaRecord, reader: EventReader, intake: Intake) -> Record:
-    kind = dict(origin.headers).get(HEADER, FORWARD)
-    if kind == FORWARD:
-        return reader.read(origin.value, origin.timestamp)
+def _read_control(origin: KafkaRecord, kind: bytes | None, reader: EventReader, intake: Intake) -> Record:
     if (size := len(origin.value or b"")) > LARGEST_RECORD_BYTES:
         raise BadRecordError("too_large", f"expected at most {LARGEST_RECORD_BYTES} bytes, found {size}")
     record = read_control(kind, origin.value, reader)
