@@ -1,5 +1,6 @@
 """What a worker does while it cannot go on. tests/faults checks the results afterwards."""
 
+import signal
 import time
 
 import pytest
@@ -11,8 +12,12 @@ _EVENT = {"case_id": "A", "activity": "Receive invoice", "timestamp": "2024-03-0
 
 
 @pytest.fixture
-def stack(name, broker, start_server, bundle, tmp_path):
-    redis = start_server(Redis, settings={"enable-debug-command": "local"})
+def redis(start_server):
+    return start_server(Redis, settings={"enable-debug-command": "local"})
+
+
+@pytest.fixture
+def stack(name, broker, redis, bundle, tmp_path):
     stack = Stack(name, broker, redis.url, bundle, tmp_path)
     yield stack
     stack.close()
@@ -41,3 +46,10 @@ def test_a_stalled_worker_fails_healthz_repeats_nothing_and_recovers(stack):
     complete = stack.stored()
     stack.redis.execute_command("DEBUG", "RELOAD", "NOSAVE")
     until(lambda: "Redis has changed" in worker.output and stack.stored() == complete)
+
+
+def test_a_redis_that_hangs_does_not_keep_a_worker_from_ending(stack, redis):
+    worker = stack.worker("--partitions", "1").ready()
+    redis.process.send_signal(signal.SIGSTOP)
+    stack.send(_EVENT)
+    worker.stop()

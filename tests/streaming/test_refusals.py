@@ -27,6 +27,11 @@ def _done(futures):
         future.result(30)
 
 
+def _change_layout(stack, **changes):
+    key = f"casecast:{stack.name}:layout"
+    stack.redis.set(key, json.dumps(json.loads(stack.redis.get(key)) | changes))
+
+
 def _seqs(stack, activity):
     predictions = by_id(stack.messages("predictions")).values()
     return [each["seq"] for each in predictions if each["activity"] == activity]
@@ -55,6 +60,16 @@ def test_an_emptied_redis_is_rebuilt_exactly_and_nothing_is_published_twice(stac
     assert stack.stored() == before
     assert stack.ends("predictions") == published
 
+    # As an interrupted rebuild leaves it.
+    _change_layout(stack, rebuilding=True)
+    stack.redis.delete(f"casecast:{stack.name}:1:cases")
+    assert "a rebuild has not finished" in stack.worker(*_REPLAY).refusal()
+    stack.run("rebuild")
+    assert stack.stored() == before
+
+    _change_layout(stack, format=[999, 1])
+    assert "use the version that wrote them" in stack.worker(*_REPLAY).refusal()
+    stack.run("rebuild")
     stack.worker(*_REPLAY)
     stack.settle()
     assert sum(stack.ends("predictions")) == sum(published) + 20
