@@ -1,5 +1,6 @@
 """Setting the alert thresholds on held-out cases."""
 
+from dataclasses import replace
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ _THRESHOLDS = np.linspace(0.02, 0.99, 98).round(2).tolist()
 _LATEST_SHARE = 0.2
 _MOST_CHANCE, _MOST_CHANCE_LATELY = 0.02, 0.05
 _CLEARLY_EARLIER = 1.05
+_CAUTIOUS = Alarms(caution=3.0)
 
 
 class BreachAlarm(NamedTuple):
@@ -41,21 +43,22 @@ def set_breach_alarm(
     `watched` has every moment at which they could be saved.
     """
     as_of, running = watched.moments["as_of"].copy(), watched.moments["phase"] == RUNNING
-    judged = watched.cases[cases]
+    used, judged = share_used(watched.moments), watched.cases[cases]
+    risk = _CAUTIOUS.discounted(probability, used)
     latest = slice(int((1 - _LATEST_SHARE) * len(judged)), None)
 
     def scores(at_risk: NDArray[np.bool_]) -> _Scores:
         first = first_warnings(at_risk & running, as_of, watched.case, len(cases))[cases]
         return _Scores(score_warnings(first, judged), score_warnings(first[latest], judged[latest]))
 
-    rule, latest_rule = scores(share_used(watched.moments) >= RULE_SHARE)
+    rule, latest_rule = scores(used >= RULE_SHARE)
     if rule.late < _FEWEST_CASES:
         return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were late ({rule.late})")
     if (in_time := len(judged) - rule.late) < _FEWEST_CASES:
         return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were in time ({in_time})")
     wanted = min_precision or _less_chance(rule.precision, rule.warned, _MOST_CHANCE)
     lately = _less_chance(min_precision or latest_rule.precision, latest_rule.warned, _MOST_CHANCE_LATELY)
-    found = {threshold: scores(probability >= threshold) for threshold in _THRESHOLDS}
+    found = {threshold: scores(risk >= threshold) for threshold in _THRESHOLDS}
     found = {threshold: both for threshold, both in found.items() if both.overall.caught >= _FEWEST_CASES}
     precise = {
         threshold: overall
@@ -72,7 +75,7 @@ def set_breach_alarm(
     threshold = max(precise, key=lambda threshold: (precise[threshold].warning, threshold))
     if rule_will_do and precise[threshold].warning <= _CLEARLY_EARLIER * rule.warning:
         return BreachAlarm(Alarms(), rule, rule, "the model did not warn earlier on held-out cases")
-    return BreachAlarm(Alarms(threshold), precise[threshold], rule, None)
+    return BreachAlarm(replace(_CAUTIOUS, breach_threshold=threshold), precise[threshold], rule, None)
 
 
 def _less_chance(precision: float, warnings: int, most: float) -> float:

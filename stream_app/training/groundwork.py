@@ -18,7 +18,7 @@ from stream_app.training.waits import fit_waits
 
 STEADY_HALF_LIFE = 0.5
 _SHORT_HALF_LIVES = (0.3, 0.1, 0.03)
-_DRIFT_GAIN = 0.05  # a smaller change is as likely to be undone as to last
+_DRIFT_GAIN = 0.15  # a smaller change is as likely to be undone as to last
 _NEGLIGIBLE = 0.01
 
 

@@ -44,8 +44,9 @@ def _sla_lines(alerts: dict[str, Any], min_precision: float | None) -> Iterator[
     else:
         yield (
             "SLA alerts",
-            f"at a breach probability of {alerts['threshold']:.2g}: {_score(alerts['validation'])}",
+            f"at a breach probability of {alerts['threshold']:.2g}, or more early in a case",
         )
+        yield "", f"the model: {_score(alerts['validation'])}"
     if alerts["rule"]["late"]:
         yield "", f"the 80% rule: {_score(alerts['rule'])}"
         if min_precision and alerts["validation"]["precision"] < min_precision:

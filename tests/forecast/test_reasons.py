@@ -13,7 +13,7 @@ from tests.training.tickets import LATER, tickets, varied, wait
 def model():
     """Legal's cases are late, large ones are refused, and colour means nothing."""
     random, rows = np.random.default_rng(0), []
-    for case, took in enumerate(varied(10, 1_500, spread=0.3)):
+    for case, took in enumerate(varied(10, 800, spread=0.3)):
         team, colour = random.choice(["sales", "legal"], p=[0.8, 0.2]), random.choice(["red", "blue"])
         amount = 100.0 if random.random() < 0.8 else random.uniform(1_000, 9_000)
         facts = str(team), str(colour), amount

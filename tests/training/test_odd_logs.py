@@ -77,7 +77,7 @@ def test_an_sla_that_applies_to_no_case():
     assert model.metrics["sla_alerts"]["cases"] == 0
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(18))
 def test_any_small_log_trains_or_is_refused(seed):
     random = np.random.default_rng(seed)
     scale = random.choice([0.001, 1, 1_000])

@@ -1,0 +1,1 @@
+"""How good the default model is on the public logs. See docs/accuracy.md."""
