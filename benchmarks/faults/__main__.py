@@ -34,14 +34,16 @@ def _report(plan: Plan, outcome: Outcome) -> str:
     sent = outcome.sent.copy()
     events, _ = sent.pop("events"), sent.pop("records")
     mishaps = ", ".join(f"{count:,} {what}" for what, count in sent.most_common())
+    leaving = (
+        f"The slowest end on SIGTERM took {outcome.slowest_leave:.1f} s.\n" if outcome.slowest_leave else ""
+    )
     rows = [
         f"| {name.replace('-', ' ').capitalize()} | {' | '.join(f'{count:,}' for count in tally)} |\n"
         for name, tally in (outcome.verdict.outputs | outcome.verdict.stored).items()
     ]
     return (
         f"Seed {plan.seed}: {len(plan.faults)} faults and {events:,} events ({mishaps}).\n"
-        f"The slowest end on SIGTERM took {outcome.slowest_leave:.1f} s.\n\n"
-        f"| | Expected | Missing | Wrong | Repeated |\n|---|--:|--:|--:|--:|\n{''.join(rows)}"
+        f"{leaving}\n| | Expected | Missing | Wrong | Repeated |\n|---|--:|--:|--:|--:|\n{''.join(rows)}"
     )
 
 

@@ -58,4 +58,4 @@ def test_without_the_version_check_the_suite_fails(servers, bundle, tmp_path):
     plan = Plan(["Redis goes back unseen"], events=3_000, checks_versions=False)
     verdict = run(plan, *servers, bundle, tmp_path).verdict
     assert not verdict.is_clean
-    assert verdict.stored["cases"].missing + verdict.stored["cases"].wrong, verdict
+    assert verdict.outputs["predictions"].wrong, verdict
