@@ -1,12 +1,16 @@
 """Kafka's records, and how they pass from the consumer's thread to the agent."""
 
 import codecs
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 LARGEST_RECORD_BYTES = 1_000_000
 """What a broker with default settings takes, less some room for headers."""
+
+_OVERHEAD_BYTES = 50  # so that empty records count too
 
 Headers = Sequence[tuple[str, bytes | None]]
 
@@ -47,21 +51,30 @@ class Fetched(NamedTuple):
     next_offset: int
     batches: list[Iterator[KafkaRecord]]
 
-    def slices(self, size: int) -> Iterator[Slice]:
+    def slices(self, most_bytes: int) -> Iterator[tuple[Slice, int]]:
+        """Each with its size. That of all but the last is `most_bytes`, or up to one record more."""
         records: list[KafkaRecord] = []
-        for batch in self.batches:
-            try:
-                records += batch
-            except UnicodeDecodeError:
-                with lenient_header_names():
-                    records += iter(batch.__next__, None)
-            # Kafka answers with whole batches, so the first may begin before the offset asked for.
-            if records and records[0].offset < self.start:
-                records = [record for record in records if record.offset >= self.start]
-            while len(records) > size:
-                yield Slice(self.partition, records[:size], records[size].offset)
-                del records[:size]
-        yield Slice(self.partition, records, self.next_offset)
+        bounds = [0]  # the bytes before each record, and after the last
+        for arrived in map(self._records_of, self.batches):
+            records += arrived
+            sizes = [len(record.value or b"") + _OVERHEAD_BYTES for record in arrived]
+            bounds += accumulate(sizes, initial=bounds.pop())
+            while (count := bisect_left(bounds, bounds[0] + most_bytes)) < len(records):
+                yield Slice(self.partition, records[:count], records[count].offset), bounds[count] - bounds[0]
+                del records[:count], bounds[:count]
+        yield Slice(self.partition, records, self.next_offset), bounds[-1] - bounds[0]
+
+    def _records_of(self, batch: Iterator[KafkaRecord]) -> list[KafkaRecord]:
+        records: list[KafkaRecord] = []
+        try:
+            records += batch
+        except UnicodeDecodeError:
+            with lenient_header_names():
+                records += iter(batch.__next__, None)
+        # Kafka answers with whole batches, so the first may begin before the offset asked for.
+        if records and records[0].offset < self.start:
+            return [record for record in records if record.offset >= self.start]
+        return records
 
 
 class Cursor(NamedTuple):
@@ -82,14 +95,16 @@ class Fetch(NamedTuple):
     error: Exception | None = None
 
 
-def rounds(parts: Iterable[Fetched], size: int) -> Iterator[list[Slice]]:
-    """Slices to publish together: under twice `size` records in all, and one at most of each partition."""
+def rounds(parts: Iterable[Fetched], most_bytes: int) -> Iterator[list[Slice]]:
+    """Slices to publish together: about `most_bytes` in all, and one at most of each partition."""
     gathered: list[Slice] = []
+    room = most_bytes
     for part in parts:
-        for records in part.slices(size):
-            gathered.append(records)
-            if sum(len(each.records) for each in gathered) >= size:
+        for records, size in part.slices(most_bytes):
+            if gathered and size > room:
                 yield gathered
-                gathered = []
+                gathered, room = [], most_bytes
+            gathered.append(records)
+            room -= size
     if gathered:
         yield gathered

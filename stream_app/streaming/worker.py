@@ -23,9 +23,9 @@ from stream_app.streaming.settings import WorkerSettings
 
 log = logging.getLogger("casecast")
 
-# Large, so that a case with several events in a batch is saved once. Without a backlog, batches are as small
-# as what has arrived.
-_BATCH_RECORDS = 10_000
+# Large, so that a case with several events in a batch is saved once; but a batch takes some fifty times its
+# bytes in memory. Without a backlog, batches are as small as what has arrived.
+_BATCH_BYTES = 1_000_000
 _CHORES_EVERY_SECONDS = 1
 _SOONEST_RETRY_SECONDS, _LATEST_RETRY_SECONDS = 0.5, 5
 
@@ -131,7 +131,7 @@ class Worker:
         for number, end in fetch.ends.items():
             self.partitions[number].end = end
         parts = [part for part in fetch.parts if part.start == self.partitions[part.partition].offset]
-        for slices in rounds(parts, _BATCH_RECORDS):
+        for slices in rounds(parts, _BATCH_BYTES):
             await self._process([(self.partitions[each.partition], each) for each in slices])
             if self._interrupted:
                 return
