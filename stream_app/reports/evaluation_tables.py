@@ -116,7 +116,7 @@ def alert_table(found: Evaluation) -> Table | None:
             _column("False", [row.warned - row.caught for row in rows], "{:,}"),
             _column("False a day", [row.false_per_day for row in rows], "{:,.2f}"),
             _column("Precision", [row.precision if row.warned else None for row in rows], "{:.0%}"),
-            _column("Warning", [row.warning for row in rows], "{:.0%}"),
+            _column("Warning", [row.warning if row.late else None for row in rows], "{:.0%}"),
             Column("Median notice", notice),
         ],
     )

@@ -80,7 +80,8 @@ def replay(exam: Exam, model: Model) -> Replayed:
 
 def model_alerts(name: str, model: Model, replayed: Replayed, cases: NDArray[np.void]) -> AlertResult:
     result = _result(name, replayed.first_alert, cases)
-    result.curve = list(_curve(replayed, replayed.probability, _THRESHOLDS, cases))
+    risk = model.alarms.discounted(replayed.probability, replayed.used)
+    result.curve = list(_curve(replayed, risk, _THRESHOLDS, cases))
     result.calibration = list(_calibration(replayed, cases))
     result.uses_rule = model.alarms.breach_threshold is None
     return result
