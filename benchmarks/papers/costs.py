@@ -38,7 +38,7 @@ def serving(run: Run) -> str:
         costs, cells = run.kept(f"serving: {file}", partial(_serving, file)), []
         for part in ("forecast", "engine"):
             aets, boosted = costs["aets"][part], costs["boosted"][part]
-            cells += [f"{aets:.1f}", f"{boosted:.1f}", f"{aets / boosted:.2f}"]
+            cells += [f"{aets:.2f}", f"{boosted:.2f}", f"{aets / boosted:.2f}"]
         rows.append([f"`{file}`", *cells])
     headings = (f"{part}: `aets`, `boosted`, Ratio".split(", ") for part in ("Forecast", "Whole replay"))
     return table(["CPU µs a prediction", *(heading for three in headings for heading in three)], rows)

@@ -32,6 +32,7 @@ _PUBLISHED_MAE = {
     AETS: (5.423, 39.323, 4.088, 1.317),
 }
 _MEDIANS = [(name, "sequence") for name in ("constant median", "median end date", "per-state median")]
+_DEFAULT = ("AETS", "default")
 _LONGEST = 0.05
 
 Method = tuple[str, str]
@@ -57,17 +58,18 @@ class Scores:
 
 
 def aets(run: Run) -> str:
-    """The default `aets` beside the baselines that need no learning."""
-    compared = [*_MEDIANS, TS, AETS]
+    """AETS with the paper's states and with the default ones, beside the baselines that need no learning."""
+    compared = [*_MEDIANS, TS, AETS, _DEFAULT]
     scores = Scores(run, compared)
     rows = [[_name(method), *(f"{scores.mean(log, method):.2f}" for log in LOGS), ""] for method in compared]
-    rows.append(["AETS over TS (the paper's)", *_ratios(scores, AETS)])
-    by_seed = [np.divide(scores.each(log, AETS), scores.each(log, TS)) for log in LOGS]
+    rows.append(["AETS-sequence over TS (the paper's)", *_ratios(scores, AETS)])
+    for rival in (_MEDIANS[-1], TS):
+        ratios = [scores.mean(log, _DEFAULT) / scores.mean(log, rival) for log in LOGS]
+        cells = (f"{ratio:.2f}" for ratio in (*ratios, geometric_mean(ratios)))
+        rows.append([f"AETS-default over {rival[0]}", *cells])
+    by_seed = [np.divide(scores.each(log, _DEFAULT), scores.each(log, TS)) for log in LOGS]
     by_seed.append([geometric_mean(ratios) for ratios in zip(*by_seed, strict=True)])
     rows.append(["The same, best to worst split", *(f"{min(of):.2f} to {max(of):.2f}" for of in by_seed)])
-    over_median = [scores.mean(log, AETS) / scores.mean(log, _MEDIANS[-1]) for log in LOGS]
-    over_median.append(geometric_mean(over_median))
-    rows.append(["AETS over the per-state median", *(f"{ratio:.2f}" for ratio in over_median)])
     return table([f"MAE, days, {_splits(run)}", *LOGS, "Geometric mean"], rows)
 
 

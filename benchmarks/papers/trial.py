@@ -38,12 +38,15 @@ class Trial:
         self._file, self._seed, self._longest_removed = file, seed, longest_removed
         self._prepared: dict[str, tuple[Material, Examples]] = {}
 
-    def score(self, method: str, abstraction: str) -> dict:
-        """`method` is TS, one of the medians, DATS, LSTM or one of `VARIANTS`."""
-        if abstraction not in self._prepared:
-            material = self._material(abstraction)
-            self._prepared[abstraction] = material, in_states(self._examples[1], material.states)
-        (material, test), scored = self._prepared[abstraction], self._exam.events
+    def score(self, method: str, kind: str) -> dict:
+        """`method` is TS, one of the medians, DATS, LSTM or one of `VARIANTS`.
+
+        `kind` is an abstraction of the whole prefix, as in the paper, or "default" for the predictor's own.
+        """
+        if kind not in self._prepared:
+            material = self._material(kind)
+            self._prepared[kind] = material, in_states(self._examples[1], material.states)
+        (material, test), scored = self._prepared[kind], self._exam.events
         started = time.process_time()
         predicted = np.maximum(self._predict(method, material, test), 0)
         errors = ((predicted - test.remaining) / (DAY / SECOND))[scored]
@@ -72,11 +75,13 @@ class Trial:
         network = train_network(material, VARIANTS[method])
         return (network.export() if VARIANTS[method].transfer else network).point(test.moments)
 
-    def _material(self, abstraction: str) -> Material:
+    def _material(self, kind: str) -> Material:
         split, examples = self._exam.split, self._examples[0]
         held_out = split.learn.case_ids().is_in(split.validation.implode()).to_numpy()
         fit = examples.take(~held_out[examples.case])
-        states = learn_states(fit, abstraction, "all", TIME_PREDICTORS["aets"].min_cases)
+        recipe = TIME_PREDICTORS["aets"]
+        abstraction, horizon = (recipe.abstraction, recipe.horizon) if kind == "default" else (kind, "all")
+        states = learn_states(fit, abstraction, horizon, recipe.min_cases)
         process = amended(split.process, states={"abstraction": abstraction})
         return Material(process, states, in_states(examples, states), held_out, self._seed)
 

@@ -29,7 +29,7 @@ TIME_PREDICTORS = {
     "auto": Recipe("boosted:fit_auto", min_cases=30, refits=True, chooses=True),
     "boosted": Recipe("boosted:fit_boosted", min_cases=30, refits=True),
     "average": Recipe("average:fit_average", refits=True),
-    "aets": Recipe("aets.fit:fit_aets", horizon="all", min_cases=30),
+    "aets": Recipe("aets.fit:fit_aets", min_cases=30),
     "random-forest": Recipe("classical.fit:regressors.random_forest", horizon=1, min_cases=30),
     "gradient-boosting": Recipe("classical.fit:regressors.gradient_boosting", horizon=1, min_cases=30),
     "bagging": Recipe("classical.fit:regressors.bagging", horizon=1, min_cases=30),
