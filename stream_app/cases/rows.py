@@ -5,6 +5,7 @@ the type checker and the stored format all follow from one declaration.
 """
 
 from inspect import get_annotations
+from mmap import ACCESS_COPY, mmap
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -99,7 +100,9 @@ def with_room(table: T, used: int, more: int) -> T:
     rows = cast(NDArray[Any], table)
     if len(rows) >= used + more:
         return table
-    longer = np.zeros(max(used + more, 2 * len(rows)), rows.dtype)
+    # Not np.zeros: memory that malloc has handed out before is wiped, and so touched.
+    pages = mmap(-1, max(used + more, 2 * len(rows)) * rows.itemsize, access=ACCESS_COPY)
+    longer = np.frombuffer(pages, rows.dtype)
     longer[:used].view(np.uint8)[:] = rows[:used].view(np.uint8)
     return cast(T, longer)
 
