@@ -1,7 +1,6 @@
 """Measure the default model on the public logs, and write the tables in docs/accuracy.md."""
 
 import json
-import re
 import sys
 from argparse import ArgumentParser
 from functools import partial
@@ -10,10 +9,9 @@ from pathlib import Path
 from benchmarks.accuracy import costs, tables
 from benchmarks.accuracy.logs import LOGS
 from benchmarks.accuracy.measure import measure
+from benchmarks.rig.pages import fill
 
 _RESULTS = Path(__file__).with_name("results.json")
-_PAGE = Path(__file__).parents[2] / "docs" / "accuracy.md"
-_BLOCK = re.compile(r"(<!-- accuracy: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _PROTOCOLS = ("holdout", "strict", "earlier")
 _JOBS = {
     **{(protocol, log.title): partial(measure, log, protocol) for protocol in _PROTOCOLS for log in LOGS},
@@ -36,11 +34,9 @@ def main() -> None:
             print(part, title, json.dumps(figures), file=sys.stderr, flush=True)
             results[part][title] = figures
             _RESULTS.write_text(json.dumps(results, indent=1) + "\n")
-    write = tables.WRITERS
-    _PAGE.write_text(
-        _BLOCK.sub(lambda found: found[1] + write[found[2]](results) + found[3], _PAGE.read_text())
-    )
-    print(write["targets"](results))
+    for name, write in tables.WRITERS.items():
+        fill("accuracy.md", f"accuracy: {name}", write(results))
+    print(tables.WRITERS["targets"](results))
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ from stream_app.forecast.alarms import RULE_SHARE, Alarms
 from stream_app.forecast.clock import share_used
 from stream_app.forecast.moments import RUNNING
 from stream_app.forecast.predictors import Floats
-from stream_app.training.examples import Examples
+from stream_app.training.examples import UNKNOWN, Examples
 from stream_app.training.warnings import WarningScore, first_warnings, score_warnings
 
 _FEWEST_CASES = 5
 _THRESHOLDS = np.linspace(0.02, 0.99, 98).round(2).tolist()
+_MANY_OPEN = 30
 _LATEST_SHARE = 0.2
 _MOST_CHANCE, _MOST_CHANCE_LATELY = 0.02, 0.05
 _CLEARLY_EARLIER = 1.05
@@ -56,6 +57,10 @@ def set_breach_alarm(
         return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were late ({rule.late})")
     if (in_time := len(judged) - rule.late) < _FEWEST_CASES:
         return BreachAlarm(Alarms(), rule, rule, f"too few held-out cases were in time ({in_time})")
+    if _outdated(judged, watched.cases[watched.cases["deadline"] >= watched.until]):
+        return BreachAlarm(
+            Alarms(), rule, rule, "the newest cases are in time far more often than the others"
+        )
     wanted = min_precision or _less_chance(rule.precision, rule.warned, _MOST_CHANCE)
     lately = _less_chance(min_precision or latest_rule.precision, latest_rule.warned, _MOST_CHANCE_LATELY)
     found = {threshold: scores(risk >= threshold) for threshold in _THRESHOLDS}
@@ -76,6 +81,16 @@ def set_breach_alarm(
     if rule_will_do and precise[threshold].warning <= _CLEARLY_EARLIER * rule.warning:
         return BreachAlarm(Alarms(), rule, rule, "the model did not warn earlier on held-out cases")
     return BreachAlarm(replace(_CAUTIOUS, breach_threshold=threshold), precise[threshold], rule, None)
+
+
+def _outdated(judged: NDArray[np.void], not_yet_due: NDArray[np.void]) -> bool:
+    """Whether the newest cases would do twice as well even if all that are still open were late.
+
+    Without open ones the log has only the quick among them, which says nothing.
+    """
+    if np.count_nonzero(not_yet_due["late"] == UNKNOWN) < _MANY_OPEN:
+        return False
+    return bool((not_yet_due["late"] == 0).mean() > 2 * (judged["late"] == 0).mean())
 
 
 def _less_chance(precision: float, warnings: int, most: float) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +18,14 @@ from stream_app.training.calibration import range_widths
 from stream_app.training.groundwork import Groundwork, Memory
 from stream_app.training.lateness import UNTRAINED, LatenessFitting
 from stream_app.training.material import Material, Refitted
-from stream_app.training.sampling import Sample, draw, recency
+from stream_app.training.sampling import Sample, draw
 from stream_app.training.trees import Rows, Tree, forest_of
 
 _BLENDS = (0.5, 0.75, 1.0)
 _ROUNDS = (30, 120, 30)
 _RATES = (0.15, 0.08, 0.15)
 _LEAVES = (12, 24, 12)
-_SHORTEST_HALF_LIFE = 0.2  # trees need more cases than a median does, and have `vintage` to tell them apart
+_CASES_FOR_FULL_TRUST = 2_000  # fewer cannot show how much of what trees find is chance
 
 
 def fit_boosted(material: Material) -> Refitted[Boosted]:
@@ -35,7 +36,8 @@ def fit_auto(material: Material) -> Refitted[Boosted]:
     groundwork = Groundwork(material)
     memory = groundwork.choose_memory()
     material.notes["half_life"] = memory.half_life
-    return _fit(groundwork, memory, _BLENDS)
+    most = min(1, sqrt(material.taught.sum() / _CASES_FOR_FULL_TRUST))
+    return _fit(groundwork, memory, tuple(most * blend for blend in _BLENDS))
 
 
 class _Stage(NamedTuple):
@@ -62,7 +64,7 @@ def _fit(groundwork: Groundwork, memory: Memory, trusts: tuple[float, ...]) -> R
     tuned = side_by_side(map(partial, [goal.tune for goal in goals], stage.rows, checks))
     trees, choices = [grown for grown, _ in tuned], [choice for _, choice in tuned]
     material.notes["trees"] = dict(zip(("p10", "p50", "p90"), map(len, trees), strict=True))
-    material.notes["weight_of_trees"] = choices[1].trust if trees[1] else 0
+    material.notes["weight_of_trees"] = round(choices[1].trust, 2) if trees[1] else 0
     trial = _assemble(groundwork, stage, trees)
     trial = replace(trial, widths=range_widths(trial, held_out))
 
@@ -78,8 +80,7 @@ def _fit(groundwork: Groundwork, memory: Memory, trusts: tuple[float, ...]) -> R
 
 def _stage(groundwork: Groundwork, included: NDArray[np.bool_], memory: Memory) -> _Stage:
     material, waits = groundwork.material, groundwork.waits(included, memory)
-    weights = recency(included, max(memory.half_life, _SHORTEST_HALF_LIFE))
-    sample = draw(material.examples, weights, material.seed)
+    sample = draw(material.examples, memory.weights(included), material.seed)
     table = groundwork.table(sample.examples, waits)
     if memory.drifting:
         table[AT["vintage"]] = (included.cumsum() / included.sum())[sample.examples.case]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from stream_app.forecast.binning import Binning, Table
 from stream_app.forecast.boosted import table_of
 from stream_app.forecast.features import Features, category_sizes
+from stream_app.forecast.predictors import Floats
 from stream_app.forecast.waits import MIDDLE, Waits
 from stream_app.training.average import members
 from stream_app.training.binning import learn_binning
@@ -16,19 +17,21 @@ from stream_app.training.material import Material, events_of
 from stream_app.training.sampling import recency
 from stream_app.training.waits import fit_waits
 
-STEADY_HALF_LIFE = 0.5
+_MILD_HALF_LIFE = 0.5
 _SHORT_HALF_LIVES = (0.3, 0.1, 0.03)
 _DRIFT_GAIN = 0.15  # a smaller change is as likely to be undone as to last
 _NEGLIGIBLE = 0.01
+_SHORTEST_FOR_TREES = 0.2
 
 
 class Memory(NamedTuple):
-    half_life: float = STEADY_HALF_LIFE
-    """Of a case's weight, as a share of the cases."""
+    half_life: float | None = None
+    """Of a case's weight, as a share of the cases. None if all count alike."""
+    drifting: bool = False
 
-    @property
-    def drifting(self) -> bool:
-        return self.half_life < STEADY_HALF_LIFE
+    def weights(self, included: NDArray[np.bool_]) -> Floats:
+        """For trees, which need more cases than a median does."""
+        return recency(included, self.half_life and max(self.half_life, _SHORTEST_FOR_TREES))
 
 
 class Groundwork:
@@ -49,7 +52,7 @@ class Groundwork:
         return learn_binning(table, sizes, np.sqrt(examples.remaining), examples.case)
 
     def choose_memory(self) -> Memory:
-        """A short one, if with it the states' own medians do clearly better on the validation cases."""
+        """By how well the states' own medians do with it on the validation cases."""
         held_out = events_of(self.material.validation)
         earlier = self.material.taught & ~self.material.held_out
 
@@ -58,7 +61,8 @@ class Groundwork:
             return float(np.abs(waits.outlook(held_out.moments)[MIDDLE] - held_out.remaining).mean())
 
         errors = {half_life: error(half_life) for half_life in _SHORT_HALF_LIVES}
-        least = min(errors.values())
-        if least >= (1 - _DRIFT_GAIN) * error(None):
-            return Memory()
-        return Memory(next(life for life in errors if errors[life] <= (1 + _NEGLIGIBLE) * least))
+        least, unweighted = min(errors.values()), error(None)
+        if least < (1 - _DRIFT_GAIN) * unweighted:
+            longest = next(life for life in errors if errors[life] <= (1 + _NEGLIGIBLE) * least)
+            return Memory(longest, drifting=True)
+        return Memory(_MILD_HALF_LIFE if least < (1 - _NEGLIGIBLE) * unweighted else None)

@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stream_app.forecast.binning import Binning
 from stream_app.forecast.boosted import Lateness, urgency
@@ -19,7 +18,7 @@ from stream_app.forecast.waits import Waits
 from stream_app.training.boosting import ODDS, scaled, side_by_side
 from stream_app.training.calibration import calibrate
 from stream_app.training.examples import Examples
-from stream_app.training.groundwork import STEADY_HALF_LIFE, Groundwork, Memory
+from stream_app.training.groundwork import Groundwork, Memory
 from stream_app.training.material import savable
 from stream_app.training.sampling import Sample, draw, recency
 from stream_app.training.trees import Tree, forest_of, grow
@@ -58,10 +57,10 @@ class LatenessFitting:
 
     def fit(self, waits: Waits, binning: Binning) -> Lateness:
         self._rehearsals = side_by_side(partial(self._rehearse, period) for period in range(_PERIODS))
-        held_out = self._sample(self._known, _CALIBRATION_HALF_LIFE)
+        held_out = self._sample(recency(self._known, _CALIBRATION_HALF_LIFE))
         self._line = calibrate(self._scores(held_out.examples), held_out.examples.of_case("late"), held_out)
         slope, urgency_weight, bias = self._line.tolist()
-        trees = self._grow(self._sample(self._known, STEADY_HALF_LIFE), waits, binning)
+        trees = self._grow(self._sample(self._memory.weights(self._known)), waits, binning)
         return Lateness(forest_of([scaled(trees, slope)]), slope * _STATE_WEIGHT, urgency_weight, bias)
 
     def rehearsed(self, examples: Examples) -> Floats:
@@ -71,7 +70,7 @@ class LatenessFitting:
     def _rehearse(self, period: int) -> _Rehearsal:
         groundwork, others = self._groundwork, self._period != period
         waits = groundwork.waits(self._material.taught & others, self._memory)
-        sample = self._sample(self._known & others, STEADY_HALF_LIFE)
+        sample = self._sample(self._memory.weights(self._known & others))
         binning = groundwork.binning(groundwork.table(sample.examples, waits), sample.examples)
         trees = self._grow(sample, waits, binning)
         return _Rehearsal(waits, binning, Lateness(forest_of([trees]), _STATE_WEIGHT))
@@ -84,8 +83,8 @@ class LatenessFitting:
             scores[:, rows] = lateness.log_odds(table, binning.bins(table)), urgency(table)
         return list(scores)
 
-    def _sample(self, included: NDArray[np.bool_], half_life: float) -> Sample:
-        return draw(self._examples, recency(included, half_life), self._material.seed, _SILENT_SHARE)
+    def _sample(self, case_weights: Floats) -> Sample:
+        return draw(self._examples, case_weights, self._material.seed, _SILENT_SHARE)
 
     def _grow(self, sample: Sample, waits: Waits, binning: Binning) -> list[Tree]:
         examples = sample.examples

@@ -31,7 +31,7 @@ def _lines(model: Model) -> Iterator[tuple[str, str]]:
         f"{validation['range_coverage']:.0%} within p10 to p90",
     )
     if alerts := metrics.get("sla_alerts"):
-        yield from _sla_lines(alerts, model.process.sla and model.process.sla.min_precision)
+        yield from _sla_lines(alerts, model.process.sla.min_precision if model.process.sla else None)
     if alerts := metrics.get("outcome_alerts"):
         threshold = alerts["threshold"]
         no_warnings = "only once it has happened: the validation cases gave no way to foresee it"

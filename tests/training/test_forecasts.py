@@ -62,8 +62,8 @@ def test_a_lasting_change_is_followed():
     assert hours_left(model)[1] == pytest.approx(10, rel=0.25)
 
 
-def test_a_steady_process_is_learned_from_all_its_cases(model):
-    assert model.metrics["choices"]["half_life"] == 0.5
+def test_a_steady_process_is_not_taken_for_a_changing_one(model):
+    assert model.metrics["choices"]["half_life"] in (None, 0.5)
 
 
 def test_given_states_are_kept():

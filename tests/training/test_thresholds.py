@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from stream_app.process.process_file import amended
+from stream_app.process.times import HOUR
 from stream_app.training.alarms import youden_threshold
 from stream_app.training.evaluation.run import assess
 from stream_app.training.summary import summary
 from stream_app.training.train import train
+from tests.papers.logs import MONDAY
 from tests.training.tickets import tickets, varied, wait
 
 SLA = {"sla": {"within": "40h"}}
@@ -77,3 +79,13 @@ def test_the_rule_decides_where_the_model_cannot_do_better(hours, because):
 )
 def test_youdens_threshold(happened, threshold):
     assert youden_threshold(np.array([0.2, 0.4, 0.6, 0.8]), np.array(happened, bool)) == threshold
+
+
+def test_the_rule_decides_when_the_cases_that_are_due_are_out_of_date():
+    """All but a few of the tickets that are due were late; then most began to close at once."""
+    quick = np.random.default_rng(0).random(900) < np.repeat([0.1, 0.7], [600, 300])
+    log, process = tickets(
+        np.where(quick, 2, 400), sla={"within": "300h"}, cases={"end_activities": ["Close"]}
+    )
+    model = train(log.before(MONDAY + 900 * HOUR), process)
+    assert "because the newest cases are in time far more often" in summary(model)
