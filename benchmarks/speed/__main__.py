@@ -8,7 +8,7 @@ import traceback
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from benchmarks.speed.parts import PARTS
+from benchmarks.speed.parts import PARTS, USUAL_PARTS
 from benchmarks.speed.report import Conditions, is_kept, keep, write_docs
 from benchmarks.speed.servers import Servers
 from benchmarks.speed.workloads import MILLION, code_digest
@@ -16,7 +16,9 @@ from benchmarks.speed.workloads import MILLION, code_digest
 
 def _options() -> Namespace:
     parser = ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all but growth"
+    )
     parser.add_argument("--events", type=int, default=MILLION, help="at least so many in each stream")
     parser.add_argument("--rounds", type=int, default=3, help="how often the closest contenders run")
     parser.add_argument("--resume", action="store_true", help="skip what is measured on this code already")
@@ -40,7 +42,7 @@ def main() -> None:
     conditions = Conditions(code_digest(), options.events, options.rounds, _is_machine_busy())
     gc.set_threshold(50_000, 20, 100)  # as in the worker, for the engine's runs in this process
     with Servers() as servers:
-        for name in options.parts or PARTS:
+        for name in options.parts or USUAL_PARTS:
             if options.resume and is_kept(name, conditions):
                 continue
             print(f"Measuring {name}", file=sys.stderr)

@@ -16,12 +16,14 @@ from benchmarks.speed.workloads import SOURCES, Source, crowd, repeated
 
 Part = Callable[[Servers, Namespace], dict[str, Any]]
 
+_SLOWEST = "quix-keyed", "faust"
 _QUICK_TO_TRAIN = Source("Helpdesk", "helpdesk_full.csv.gz")
 
 
 def _log(source: Source, servers: Servers, options: Namespace) -> dict[str, Any]:
-    log = repeated(source, options.events)
-    return compare(servers, source.bundle(), log, list(CONTENDERS), options.rounds)
+    left_out = () if source is SOURCES["bpic2012"] else _SLOWEST
+    names = [name for name in CONTENDERS if name not in left_out]
+    return compare(servers, source.bundle(), repeated(source, options.events), names, options.rounds)
 
 
 def _crowd(servers: Servers, options: Namespace) -> dict[str, Any]:
@@ -53,3 +55,4 @@ PARTS: dict[str, Part] = {
     "predictors": _predictors,
     "growth": lambda servers, _: growth(servers),
 }
+USUAL_PARTS = [name for name in PARTS if name != "growth"]

@@ -24,7 +24,10 @@ def targets(figures: Figures) -> str:
 def _leads(figures: Figures) -> Iterator[Row]:
     def over(form: str, streams: Iterable[str] = SOURCES) -> list[float]:
         races = [figures[stream]["contenders"] for stream in streams]
-        return [min(runs[peer]["cpu"] for peer in of_form(form)) / runs["casecast"]["cpu"] for runs in races]
+        return [
+            min(runs[peer]["cpu"] for peer in of_form(form) if peer in runs) / runs["casecast"]["cpu"]
+            for runs in races
+        ]
 
     yield _ratios("The worker over the fastest peer, batched around Casecast's engine", over("batched"), 2)
     yield _ratios(f"The same, with {figures['crowd']['cases']:,} cases open", over("batched", ["crowd"]), 2)

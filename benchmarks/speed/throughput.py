@@ -15,6 +15,8 @@ from stream_app.logs.event_log import EventLog
 
 _PER_CASE_EVENTS = 6_000
 """A whole stream would take those contenders minutes."""
+_LONG_STREAM = 2_000_000
+"""Predictions. One run over so many takes as long as three over a usual stream."""
 
 
 def compare(
@@ -29,7 +31,7 @@ def compare(
     runs: dict[str, list[Run]] = {name: [] for name in names}
     whole = Course(bundle, log, ticks=True)
     short = Course(bundle, beginning(log, _PER_CASE_EVENTS), ticks=False)
-    for number in range(rounds):
+    for number in range(rounds if len(whole.forecasts.predictions) < _LONG_STREAM else 1):
         for name in names:
             contender = CONTENDERS[name]
             course = short if contender.form == "per case" else whole

@@ -16,7 +16,7 @@ from stream_app.store.memory import MemoryStore
 from stream_app.store.runner import Runner
 
 BATCH_RECORDS = 10_000
-"""For each partition, as in the worker."""
+"""For each partition. Larger batches cost less for each record, and more memory."""
 
 CONSUMING = {"fetch.queue.backoff.ms": 10, "max.partition.fetch.bytes": 4 << 20}
 PRODUCING = {"enable.idempotence": False, "acks": "all", "linger.ms": 50, "batch.size": 512 << 10}
