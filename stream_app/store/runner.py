@@ -45,7 +45,11 @@ class Runner:
             self._swept = step.clock
         # Starting afresh costs each busy case one more read, and spares every event the bookkeeping.
         if self.cache.outweighs(self.cache_size):
-            self._fold = self._engine.new_fold()
+            self.empty_cache()
+
+    def empty_cache(self) -> None:
+        """Only between steps."""
+        self._fold = self._engine.new_fold()
 
     def run(self, records: Sequence[Record]) -> Iterator[Step]:
         """Step and commit until nothing is due, for callers with nothing to do in between."""

@@ -18,6 +18,9 @@ from stream_app.streaming.fetch import Slice
 from stream_app.streaming.intake import Intake, take_in
 from stream_app.streaming.publisher import Parcel
 
+# The cache only grows. Live, few cases come back sooner than this, so it would fill with those that are idle.
+_CACHE_SECONDS = 30
+
 
 class Batch(NamedTuple):
     partition: "Partition"
@@ -47,6 +50,7 @@ class Partition:
         self.first_end = self.end = end
         """The offset after its last record: when it was opened, and when Kafka last said."""
         self.more_due = True
+        self._cached_since = time.monotonic()
         self._engine, self._topics, self._clock = engine, topics, clock
         self._check_clock(store.position.clock_kind)
 
@@ -82,6 +86,9 @@ class Partition:
     def commit(self, batch: Batch) -> None:
         self.runner.commit(batch.step)
         self.offset, self.more_due = self.store.position.offset, batch.step.more_due
+        if time.monotonic() - self._cached_since > _CACHE_SECONDS:
+            self._cached_since = time.monotonic()
+            self.runner.empty_cache()
 
     def _place(self, role: Role) -> tuple[str, int]:
         topic = self._topics[role]
