@@ -12,11 +12,7 @@ from stream_app.forecast.predictors import Floats, OutcomePredictor, TimePredict
 class Average(TimePredictor):
     """Seconds from an event to the end, by head. Of a silent case, only those that took longer count."""
 
-    mean: Floats
     median: Floats
-    minimum: Floats
-    maximum: Floats
-    deviation: Floats
     quantiles: Distributions
 
     def remaining(self, moments: Moments) -> Floats:

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from stream_app.errors import InputError
+from stream_app.forecast.features import NAMES
 from stream_app.forecast.model import Model
 from stream_app.forecast.parts import Arrays, pack, unpack
 from stream_app.forecast.state_index import Head, StateIndex
@@ -36,6 +37,8 @@ class _Manifest(_Header):
     version: str
     process: dict[str, Any]
     metrics: dict[str, Any]
+    features: tuple[str, ...]
+    """Trees know features by position, and would misread another version's without a word."""
     checksums: dict[str, str]
     """SHA-256 of each other file, and of `process`."""
 
@@ -130,7 +133,7 @@ def _files(model: Model) -> dict[str, bytes]:
     }
     process = process_settings(model.process)
     metrics = msgspec.to_builtins(model.metrics, enc_hook=lambda number: number.item())
-    manifest = _Manifest(BUNDLE_FORMAT, model.version, process, metrics, _checksums(files, process))
+    manifest = _Manifest(BUNDLE_FORMAT, model.version, process, metrics, NAMES, _checksums(files, process))
     return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"}
 
 
@@ -143,7 +146,10 @@ def _manifest(folder: Path) -> _Manifest:
     text = (folder / MANIFEST).read_bytes()
     if (found := msgspec.json.decode(text, type=_Header).casecast_bundle) != BUNDLE_FORMAT:
         raise InputError(f"{folder}: expected bundle format {BUNDLE_FORMAT}, found {found}; upgrade Casecast")
-    return msgspec.json.decode(text, type=_Manifest)
+    manifest = msgspec.json.decode(text, type=_Manifest)
+    if manifest.features != NAMES:
+        raise InputError(f"{folder}: expected this version's features, found another's; train it again")
+    return manifest
 
 
 def _model(folder: Path, manifest: _Manifest) -> Model:

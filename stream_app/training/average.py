@@ -25,10 +25,8 @@ def fit_average(material: Material) -> Refitted[Average]:
 def annotate(events: Examples, states: StateIndex) -> Average:
     remaining = events.remaining
     groups = [remaining[rows] if len(rows) else remaining for rows in members(events, states)]
-    statistics = (np.mean, np.median, np.min, np.max, np.std)
-    mean, median, least, most, deviation = np.array([[of(group) for group in groups] for of in statistics])
     quantiles = np.array([np.quantile(group, GRID) for group in groups], dtype=np.float32)
-    return Average(mean, median, least, most, deviation, Distributions(quantiles))
+    return Average(np.array([np.median(group) for group in groups]), Distributions(quantiles))
 
 
 def fit_outcome_rates(material: Material) -> Refitted[OutcomePredictor]:

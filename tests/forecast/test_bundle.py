@@ -78,6 +78,12 @@ def test_a_newer_format_is_refused_whatever_else_it_holds(bundle):
         load_bundle(bundle)
 
 
+def test_another_versions_features_are_refused(bundle):
+    edit_manifest(bundle, lambda manifest: manifest["features"].insert(7, "pace"))
+    with pytest.raises(InputError, match="expected this version's features, found another's"):
+        load_bundle(bundle)
+
+
 def test_pickled_weights_are_not_loaded(bundle):
     np.savez(bundle / "weights.npz", a0=np.array([{"any": "object"}]))
     vouch_for(bundle, "weights.npz")
