@@ -6,13 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.forecast.aets.encoding import Encoding, squashed
-from stream_app.forecast.aets.products import add_products, add_rows
+from stream_app.forecast.aets.products import Heads, Matrix, add_products, add_rows
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats, PointPredictor
-
-Matrix = NDArray[np.float32]
-Heads = NDArray[np.int32]
 
 _ROWS_AT_ONCE = 512  # their signals then stay in the processor's cache
 

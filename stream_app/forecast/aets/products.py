@@ -4,12 +4,16 @@ Both loops take four inputs at once, which quarters the writes.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stream_app.forecast.compiled import compiled
 
+Matrix = NDArray[np.float32]
+Heads = NDArray[np.int32]
+
 
 @compiled("void(i2[:,::1], f4[:,::1], f4[:,::1])")
-def add_rows(blocks, weights, total):  # type: ignore[no-untyped-def]
+def add_rows(blocks: NDArray[np.int16], weights: Matrix, total: Matrix) -> None:
     """A one-hot block times a matrix is one of its rows. Row 0 is zeros, and fills up the last four."""
     count = len(blocks)
     for moment in range(len(total)):
@@ -24,7 +28,7 @@ def add_rows(blocks, weights, total):  # type: ignore[no-untyped-def]
 
 
 @compiled("void(f4[:,::1], f4[:,:,::1], i4[::1], f4[:,::1])", fastmath={"contract"})
-def add_products(signal, weights, heads, total):  # type: ignore[no-untyped-def]
+def add_products(signal: Matrix, weights: Matrix, heads: Heads, total: Matrix) -> None:
     """Each moment's signal times its head's matrix."""
     inputs, units = weights.shape[1:]
     for moment in range(len(total)):
