@@ -1,13 +1,14 @@
 """What the default model costs: `casecast train` as a user runs it, and inference alone."""
 
-import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.papers.results import public_files
+from benchmarks.rig.usage import usage
 from stream_app.forecast.bundle import load_bundle
 from stream_app.logs.read import read_log
 from stream_app.training.examples import collect_examples
@@ -30,12 +31,7 @@ def fines() -> dict:
 
 def _costs(log: Path, process: Path) -> dict:
     with TemporaryDirectory() as bundle:
-        started = time.monotonic()
-        command = [_CASECAST, "train", log, "--process", process, "--out", bundle]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        seconds = time.monotonic() - started
-        if status:
-            raise RuntimeError(f"training on {log} failed")
+        training = _run([_CASECAST, "train", log, "--process", process, "--out", bundle])
         model = load_bundle(bundle)
     events = read_log(log, model.process)
     events = events.of_cases(events.case_ids()[-_BATCH:])
@@ -48,12 +44,23 @@ def _costs(log: Path, process: Path) -> dict:
         return (time.process_time() - started) / repeats / size * 1e6
 
     return {
-        "seconds": seconds,
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "gigabytes": usage.ru_maxrss / 1e6,
+        **training,
         "row_in_batch_us": min(microseconds(_BATCH, 50) for _ in range(3)),
         "one_row_us": min(microseconds(1, 500) for _ in range(3)),
     }
+
+
+def _run(command: list) -> dict:
+    """Usage is watched from outside, since the peak that `wait4` gives starts at the parent's."""
+    started, child = time.monotonic(), subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while child.poll() is None:
+        with suppress(KeyError):  # it has just exited
+            used = usage(child.pid)
+        time.sleep(0.02)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    seconds = time.monotonic() - started
+    return {"seconds": seconds, "cpu_seconds": used.cpu_seconds, "gigabytes": used.peak_bytes / 1e9}
 
 
 JOBS = {"Sample (simulated)": sample, "Traffic fines": fines}

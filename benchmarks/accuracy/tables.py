@@ -68,18 +68,11 @@ def alerts(results: Results) -> str:
 
 
 def times(results: Results) -> str:
-    rows = [
-        [
-            log.title,
-            f"{log.published_mae:.2f}",
-            *(
-                f"{results[protocol][log.title][name]:.2f}"
-                for protocol in _PROTOCOLS
-                for name in ("mae", "state_median", "constant_median")
-            ),
-        ]
-        for log in _TIMED
-    ]
+    rows = []
+    for log in _TIMED:
+        found = [results[protocol][log.title] for protocol in _PROTOCOLS]
+        errors = [each[name] for each in found for name in ("mae", "state_median", "constant_median")]
+        rows.append([log.title, *(f"{error:.2f}" for error in (log.published_mae, *errors))])
     names = [name for protocol in _PROTOCOLS for name in (f"`auto`, `{protocol}`", "Per state", "Constant")]
     return table(["MAE, days", "Published", *names], rows)
 
