@@ -30,4 +30,5 @@ class OutcomeRates(OutcomePredictor):
     """A row for each head."""
 
     def probabilities(self, moments: Moments) -> Floats:
-        return self.rates[moments["head"]]
+        rates: Floats = self.rates[moments["head"]]
+        return rates

@@ -8,12 +8,14 @@ from stream_app.process.times import SECOND
 
 
 def idle_seconds(moments: Moments) -> Floats:
-    return (moments["as_of"] - moments["last"]) / SECOND
+    idle: Floats = (moments["as_of"] - moments["last"]) / SECOND
+    return idle
 
 
 def slack_seconds(moments: Moments) -> Floats:
     """Until the deadline; 0 after it, or without one."""
-    return np.maximum(moments["deadline"] - moments["as_of"], 0) / SECOND
+    slack: Floats = np.maximum(moments["deadline"] - moments["as_of"], 0) / SECOND
+    return slack
 
 
 def share_used(moments: Moments) -> Floats:

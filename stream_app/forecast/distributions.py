@@ -18,7 +18,8 @@ _LEAST_SHARE_OF_IDLE = np.array([0.0, 0.02, 0.2])
 
 def beyond_experience(remaining: Floats, idle: Floats) -> Floats:
     """A case that has outlasted all the others is not about to end just because they did."""
-    return np.maximum(remaining, idle[:, None] * _LEAST_SHARE_OF_IDLE)
+    raised: Floats = np.maximum(remaining, idle[:, None] * _LEAST_SHARE_OF_IDLE)
+    return raised
 
 
 @dataclass(frozen=True, eq=False)

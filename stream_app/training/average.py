@@ -17,9 +17,10 @@ _PRIOR_EXAMPLES = 2
 
 
 def fit_average(material: Material) -> Refitted[Average]:
-    return Refitted(
-        *(annotate(events_of(taught), material.states) for taught in (material.fit, material.examples))
+    trial, final = (
+        annotate(events_of(taught), material.states) for taught in (material.fit, material.examples)
     )
+    return Refitted(trial, final)
 
 
 def annotate(events: Examples, states: StateIndex) -> Average:
@@ -30,7 +31,8 @@ def annotate(events: Examples, states: StateIndex) -> Average:
 
 
 def fit_outcome_rates(material: Material) -> Refitted[OutcomePredictor]:
-    return Refitted(*(outcome_rates(taught, material.states) for taught in (material.fit, material.examples)))
+    trial, final = (outcome_rates(taught, material.states) for taught in (material.fit, material.examples))
+    return Refitted(trial, final)
 
 
 def outcome_rates(examples: Examples, states: StateIndex) -> OutcomeRates:

@@ -40,7 +40,7 @@ def calibrate(scores: Sequence[NDArray[Any]], happened: NDArray[Any], held_out: 
     inputs = np.column_stack([*scores, np.ones(len(happened))])
     weights = held_out.weights * len(np.unique(held_out.examples.case)) / max(held_out.weights.sum(), 1e-9)
     identity = np.eye(len(scores) + 1)
-    line = identity[0].copy()
+    line: Floats = identity[0].copy()
     for _ in range(_NEWTON_STEPS):
         chance = logistic(inputs @ line)
         gradient = inputs.T @ (weights * (chance - happened)) + _PRIOR_CASES * (line - identity[0])

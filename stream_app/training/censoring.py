@@ -106,4 +106,5 @@ def _draw(
         hazard[1:].searchsorted(hazard[passed] + random.exponential(size=len(floors))), passed
     )
     beyond = np.maximum(times[ended].max(initial=0), floors) * (1 + random.random(len(floors)))
-    return np.where(places < len(times), times[np.minimum(places, len(times) - 1)], beyond)
+    drawn: Floats = np.where(places < len(times), times[np.minimum(places, len(times) - 1)], beyond)
+    return drawn

@@ -18,7 +18,7 @@ _FEWEST_STILL_SILENT = 12
 def fit_waits(events: Examples, members: Iterable[NDArray[np.intp]], case_weights: Floats) -> Waits:
     """`members` are each head's events. Cases of weight 0 are left out."""
     remaining, gaps, weights = events.remaining, silences(events), case_weights[events.case]
-    knots = []
+    knots: list[list[list[float]]] = []
     for rows in members:
         rows = rows[weights[rows] > 0]
         rows = rows[remaining[rows].argsort()]
