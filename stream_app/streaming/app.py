@@ -22,6 +22,7 @@ from stream_app.streaming.settings import WorkerSettings
 from stream_app.streaming.worker import Worker, log
 
 _DRAIN_SECONDS, _LEAVE_SECONDS, _EXIT_SECONDS = 3, 2, 5.5
+_COLLECT_EVERY_SECONDS = 20
 _MEGABYTE = 1 << 20
 
 
@@ -32,6 +33,7 @@ def run_worker(engine: Engine, settings: WorkerSettings) -> None:
     # Not asyncio.run, which would wait for every task and thread that a dead server holds up.
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
+    _collect_garbage(loop)
     loop.run_until_complete(_serve(worker))
 
 
@@ -40,6 +42,12 @@ def _warm_up(engine: Engine) -> None:
     Runner(engine, MemoryStore()).step([Event("case", "activity", int(time.time() * 1000))])
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
+
+
+def _collect_garbage(loop: asyncio.AbstractEventLoop) -> None:
+    """The thresholds suit large batches. With small ones, the clients' cycles would pile up for minutes."""
+    gc.collect()
+    loop.call_later(_COLLECT_EVERY_SECONDS, _collect_garbage, loop)
 
 
 async def _serve(worker: Worker) -> None:
