@@ -82,7 +82,8 @@ def _cost(cost: dict[str, float]) -> list[str]:
 
 
 def _growth(figures: Figures) -> str:
-    logs = figures["growth"]
+    if not (logs := figures.get("growth")):
+        return "Not measured yet.\n"
     *_, largest, tenfold = logs.values()
     rows = [
         [
