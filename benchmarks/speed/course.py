@@ -50,7 +50,6 @@ class Course:
         for stretch in coming:
             self._add(stretch)
         self.rest = self._outbox.parcels()
-        self.stored_cases = len(self._monitor.store.cases)
 
     def _add(self, stretch: Stretch) -> None:
         case_ids, ticks = stretch.events["case_id"].to_list(), [Tick(stretch.tick)] if self._ticks else []

@@ -27,8 +27,6 @@ class Run(NamedTuple):
     redis_traffic: float
     """Bytes to and from Redis for each prediction."""
     megabytes: float
-    redis_bytes: int
-    """What Redis held at the end."""
 
 
 def race(servers: Servers, course: Course, contender: Contender, check: bool, profile: Path | None) -> Run:
@@ -48,13 +46,12 @@ def race(servers: Servers, course: Course, contender: Contender, check: bool, pr
         await_published(deployment, len(expected.predictions))
         await_published(deployment, len(expected.alerts), "alerts")
         after, peak = _used(servers, deployment, child), child.usage.peak_bytes
-        held = deployment.redis.info("memory")["used_memory"]
         child.kill() if contender.module else child.stop()
         if check:
             expected.predictions.check(_published(deployment, "predictions"), contender.title)
             expected.alerts.check(_published(deployment, "alerts"), f"{contender.title}, alerts")
     timed = len(expected.predictions) - expected.of_opening
-    return Run(*((end - start) / timed for start, end in zip(before, after, strict=True)), peak / 1e6, held)
+    return Run(*((end - start) / timed for start, end in zip(before, after, strict=True)), peak / 1e6)
 
 
 def _start(deployment: Deployment, contender: Contender, state: str, profile: Path | None) -> WorkerProcess:

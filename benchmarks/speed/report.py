@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.rig.pages import fill
 from benchmarks.speed import sizing, tables
-from benchmarks.speed.parts import USUAL_PARTS
+from benchmarks.speed.parts import PARTS
 from benchmarks.speed.targets import targets
 
 _RESULTS = Path(__file__).with_name("results.json")
@@ -33,7 +33,7 @@ def keep(part: str, figures: dict[str, Any], conditions: Conditions) -> None:
 def write_docs() -> str:
     """From the latest result of each part. Returns the table of targets."""
     results = _read()
-    if missing := [part for part in USUAL_PARTS if part not in results]:
+    if missing := [part for part in PARTS if part not in results]:
         return f"The tables still need: {', '.join(missing)}"
     figures = {part: result["figures"] for part, result in results.items()}
     summary = targets(figures)

@@ -60,15 +60,4 @@ def _needs(costs: _Costs, rate: int) -> dict[str, str]:
     }
 
 
-def _memory(figures: Figures) -> str:
-    rows = []
-    for stream, title in STREAMS.items():
-        cases, held = (
-            figures[stream]["stored_cases"],
-            figures[stream]["contenders"]["casecast"]["redis_bytes"],
-        )
-        rows.append([title, f"{cases:,}", figure(held / cases)])
-    return table(["At the end of the stream", "Cases in Redis", "Bytes for each"], rows)
-
-
-WRITERS = {"costs": _measured, "needs": _calculated, "memory": _memory}
+WRITERS = {"costs": _measured, "needs": _calculated}

@@ -82,8 +82,7 @@ def _cost(cost: dict[str, float]) -> list[str]:
 
 
 def _growth(figures: Figures) -> str:
-    if not (logs := figures.get("growth")):
-        return "Not measured yet.\n"
+    logs = figures["growth"]
     *_, largest, tenfold = logs.values()
     rows = [
         [

@@ -47,7 +47,6 @@ def compare(
         "predictions": predictions,
         "prediction_bytes": whole.prediction_bytes / predictions,
         "alerts": len(whole.forecasts.alerts),
-        "stored_cases": whole.stored_cases,
         "engine": whole.engine_seconds * 1e6 / predictions,
         "contenders": {name: _medians(each) for name, each in runs.items()},
     }
