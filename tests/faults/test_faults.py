@@ -58,4 +58,6 @@ def test_without_the_version_check_the_suite_fails(servers, bundle, tmp_path):
     plan = Plan(["Redis goes back unseen"], events=3_000, checks_versions=False)
     verdict = run(plan, *servers, bundle, tmp_path).verdict
     assert not verdict.is_clean
-    assert verdict.outputs["predictions"].wrong, verdict
+    # Which of the two suffers depends on whether the lost cases were still in a worker's cache.
+    harmed = verdict.stored["cases"], verdict.outputs["predictions"]
+    assert any(tally.missing or tally.wrong for tally in harmed), verdict
