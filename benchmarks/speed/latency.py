@@ -18,7 +18,7 @@ from benchmarks.speed.workloads import SOURCES
 from stream_app.replay.encoding import event_values
 
 _RATE = 1_000
-_WARM_UP_SECONDS, _SECONDS = 5, 15
+_WARM_UP_SECONDS, _SECONDS = 15, 15  # a new broker takes that long to compile its paths for small requests
 
 
 class _Answer(msgspec.Struct):
