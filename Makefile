@@ -7,7 +7,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # Or the first command would wait for the compiler.
 COMPILE := $(BIN)/python -m stream_app.cli.precompile
 
-.PHONY: demo test lint bench faults scale stack dashboards servers services services-stop constraints
+.PHONY: demo test lint bench accuracy papers faults scale stack dashboards servers services services-stop constraints
 
 demo: .venv/.installed
 	@$(BIN)/casecast demo $(if $(LOG),"$(LOG)")
@@ -26,6 +26,9 @@ lint: .venv/.installed-for-tests
 
 bench: .venv/.installed-for-tests servers
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+accuracy papers: .venv/.installed-for-tests
+	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 faults: .venv/.installed-for-tests servers
 	$(BIN)/python -m benchmarks.faults $(ARGS)

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stream_app.cases.kernels import Floats, Integers, step
 from stream_app.cases.layout import ATTRIBUTES, Book, CaseRow, Fact, add_fact, find_fact
-from stream_app.cases.rows import Table
 from stream_app.cases.rulebook import Attribute, Rulebook, role_of
+from stream_app.compiled.kernels import Floats, Integers, step
+from stream_app.compiled.rows import Table
 from stream_app.forecast.vocabulary import ABSENT
 from stream_app.process.times import NO_TIME
 

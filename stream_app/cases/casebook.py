@@ -9,8 +9,8 @@ import numpy as np
 
 from stream_app.cases.layout import Book, CaseRow, Counts, Fact, Symbol
 from stream_app.cases.packing import SMALLEST_FACT_BYTES, split, unpack
-from stream_app.cases.rows import numbers_of, with_room
 from stream_app.cases.symbols import Spellings, Symbols
+from stream_app.compiled.rows import numbers_of, with_room
 from stream_app.process.event import tidy_name, tidy_value
 from stream_app.process.path import text_hash
 

@@ -6,8 +6,8 @@ needs a new `CASE_FORMAT` and a migration.
 
 from typing import Annotated, NamedTuple
 
-from stream_app.cases.kernels import Bytes, step
-from stream_app.cases.rows import Flag, Instant, Row, Table, Text, Transient
+from stream_app.compiled.kernels import Bytes, step
+from stream_app.compiled.rows import Flag, Instant, Row, Table, Text, Transient
 from stream_app.process.case import REMEMBERED_EVENTS
 from stream_app.process.limits import MAX_HORIZON
 from stream_app.process.times import NO_TIME

@@ -14,9 +14,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.cases.layout import CHAINS, Book, CaseRow, Fact, Symbol
-from stream_app.cases.rows import INSTANT, TEXT, TRANSIENT, Row, Table, numbers_of
+from stream_app.compiled.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
+from stream_app.compiled.rows import INSTANT, TEXT, TRANSIENT, Row, Table, numbers_of
 from stream_app.errors import ServiceError
 from stream_app.process.times import NO_TIME
 

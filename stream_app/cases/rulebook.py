@@ -6,10 +6,10 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import IntegerMatrix, Integers, step
-from stream_app.cases.rows import Flag, Row, Table, Text
 from stream_app.cases.symbols import Symbols
 from stream_app.cases.working_time import Shifts, shifts_of
+from stream_app.compiled.kernels import IntegerMatrix, Integers, step
+from stream_app.compiled.rows import Flag, Row, Table, Text
 from stream_app.forecast.moments import UNLISTED
 from stream_app.forecast.state_index import StateIndex
 from stream_app.forecast.vocabulary import UNSEEN, Vocabulary, codes_of

@@ -2,10 +2,10 @@
 
 from stream_app.cases import sla
 from stream_app.cases.attributes import Given, attribute_of, take_attributes
-from stream_app.cases.kernels import step
 from stream_app.cases.layout import ACTIVITIES, Book, CaseRow, SlaClock, add_fact, find_fact
-from stream_app.cases.rows import Flag, Instant, Row, Text
 from stream_app.cases.rulebook import Role, Rulebook, Settings, role_of
+from stream_app.compiled.kernels import step
+from stream_app.compiled.rows import Flag, Instant, Row, Text
 from stream_app.process import path
 from stream_app.process.case import REMEMBERED_EVENTS
 from stream_app.process.event import COMPLETE, LIFECYCLES, START

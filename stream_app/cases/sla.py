@@ -1,8 +1,8 @@
 """A case's SLA clock: its deadline, its pauses, and the marks at which a silent case is re-scored."""
 
-from stream_app.cases.kernels import step
 from stream_app.cases.layout import SlaClock
 from stream_app.cases.working_time import Shifts, after, between
+from stream_app.compiled.kernels import step
 from stream_app.process.times import NO_TIME
 
 MARKS = 20

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from stream_app.cases.kernels import step
-from stream_app.cases.rows import Instant, Row, Table
+from stream_app.compiled.kernels import step
+from stream_app.compiled.rows import Instant, Row, Table
 from stream_app.process.calendar import working_periods
 from stream_app.process.definition import CalendarSection, Process
 from stream_app.process.times import EARLIEST, LATEST, LONGEST_DURATION

@@ -6,10 +6,10 @@ and only once. A second warning stands until the matter is settled.
 
 from typing import Any
 
-from stream_app.cases.kernels import Flags, kernel, step
 from stream_app.cases.layout import AT_RISK, BREACHED, RESOLVED, SLA, AlertRow, CaseRow
-from stream_app.cases.rows import Row, Table
 from stream_app.cases.rulebook import Role, role_of
+from stream_app.compiled.kernels import Flags, kernel, step
+from stream_app.compiled.rows import Row, Table
 from stream_app.engine.notes import FixedParts, Subject
 from stream_app.forecast.moments import EVENT, NO_SLA, PROBE, RUNNING, STOPPED, UNDECIDED
 from stream_app.process.times import NO_TIME

@@ -10,8 +10,8 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from stream_app.cases.casebook import Casebook
-from stream_app.cases.rows import Instant, Row, Table
 from stream_app.cases.rules import EventRow
+from stream_app.compiled.rows import Instant, Row, Table
 from stream_app.engine.records import Backfill, Forget, Record, Tick, Watch
 from stream_app.process.event import LIFECYCLES, Event
 from stream_app.process.path import text_hash

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import Integers, kernel, step
 from stream_app.cases.layout import CLOSED, CaseRow, OutlookRow
-from stream_app.cases.rows import Instant, Row, Table, Text
+from stream_app.compiled.kernels import Integers, kernel, step
+from stream_app.compiled.rows import Instant, Row, Table, Text
 from stream_app.process.case import STANDINGS, Outlook, Standing
 
 OTHER_STATES = "(other)"

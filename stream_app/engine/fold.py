@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.cases.casebook import Casebook
-from stream_app.cases.rows import Table, with_room
 from stream_app.cases.rulebook import rulebook
 from stream_app.cases.symbols import Symbols
+from stream_app.compiled.rows import Table, with_room
 from stream_app.engine.batch import PAST_EVENT, REFUSED, Batch, Order
 from stream_app.engine.fold_loop import DONE, FULL, Deletion, Progress, follow_orders
 from stream_app.engine.notes import Subject, fixed_parts

@@ -5,10 +5,10 @@ It returns whenever it needs Python, and goes on from `Progress` when it is call
 
 from stream_app.cases import rules as case_rules
 from stream_app.cases.attributes import Given
-from stream_app.cases.kernels import FloatMatrix, IntegerMatrix, kernel, step
 from stream_app.cases.layout import Book, CaseRow
-from stream_app.cases.rows import Flag, Instant, Row, Table
 from stream_app.cases.rulebook import Rulebook
+from stream_app.compiled.kernels import FloatMatrix, IntegerMatrix, kernel, step
+from stream_app.compiled.rows import Flag, Instant, Row, Table
 from stream_app.engine.batch import (
     BACKFILL,
     CATCH_UP,

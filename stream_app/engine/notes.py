@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from stream_app.cases import sla
 from stream_app.cases.attributes import note_values
-from stream_app.cases.kernels import step
 from stream_app.cases.layout import ACTIVITIES, Book, CaseRow, SlaClock
-from stream_app.cases.rows import Row, Text
 from stream_app.cases.rulebook import Rulebook, role_of
 from stream_app.cases.rules import known_outcome
 from stream_app.cases.working_time import Shifts
+from stream_app.compiled.kernels import step
+from stream_app.compiled.rows import Row, Text
 from stream_app.forecast.moments import (
     FIXED_PART,
     MAX_COUNT,

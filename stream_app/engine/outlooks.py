@@ -1,7 +1,6 @@
 """Leaving each case's latest prediction with the case, and listing what the store must now change."""
 
 from stream_app.cases.casebook import Casebook
-from stream_app.cases.kernels import FloatMatrix, Floats, kernel, step
 from stream_app.cases.layout import (
     BREACHED,
     CHANCES,
@@ -17,8 +16,9 @@ from stream_app.cases.layout import (
     in_parts,
 )
 from stream_app.cases.packing import pack
-from stream_app.cases.rows import Table
 from stream_app.cases.rulebook import Rulebook
+from stream_app.compiled.kernels import FloatMatrix, Floats, kernel, step
+from stream_app.compiled.rows import Table
 from stream_app.engine.changes import Changed, Changes, census_group
 from stream_app.engine.fold import Folded
 from stream_app.engine.notes import FixedParts, Subject, fixed_parts

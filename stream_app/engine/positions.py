@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from stream_app.cases.kernels import step
 from stream_app.cases.layout import ACTIVITIES, Book, CaseRow
-from stream_app.cases.rows import Row, Table, Text, numbers_of
 from stream_app.cases.rulebook import Settings
 from stream_app.cases.rules import mixed
 from stream_app.cases.symbols import Symbols
+from stream_app.compiled.kernels import step
+from stream_app.compiled.rows import Row, Table, Text, numbers_of
 from stream_app.forecast.state_index import StateIndex
 from stream_app.process.case import BASES
 from stream_app.process.path import Path

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.cases.casebook import Casebook
-from stream_app.cases.kernels import FloatMatrix, Floats, IntegerMatrix, kernel
 from stream_app.cases.layout import in_parts
-from stream_app.cases.rows import Table
 from stream_app.cases.symbols import FALSE, FIRST_BASIS, TIMER_WORD
+from stream_app.compiled.kernels import FloatMatrix, Floats, IntegerMatrix, kernel
+from stream_app.compiled.rows import Table
 from stream_app.engine.fold import Folded
 from stream_app.engine.lines import Lines
 from stream_app.engine.messages import Prediction

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from stream_app.cases.kernels import FloatMatrix, kernel
 from stream_app.cases.layout import SLA, CaseRow
-from stream_app.cases.rows import Row, Table
+from stream_app.compiled.kernels import FloatMatrix, kernel
+from stream_app.compiled.rows import Row, Table
 from stream_app.engine.alert_rules import BILLION
 from stream_app.engine.fold import Folded
 from stream_app.engine.notes import FixedParts, Subject, fixed_parts

@@ -5,9 +5,9 @@ would otherwise be building its Python objects.
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.cases.layout import Book, Symbol
-from stream_app.cases.rows import Table
+from stream_app.compiled.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
+from stream_app.compiled.rows import Table
 from stream_app.engine.lines import Lines
 from stream_app.process.times import DAY, HOUR, MINUTE, NO_TIME, SECOND
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.forecast.compiled import compiled
+from stream_app.compiled.kernels import ByteMatrix, Bytes, Float32Matrix, Float32s, Int32Matrix, kernel
 from stream_app.forecast.parts import Part
 
 Table = NDArray[np.float32]
@@ -30,8 +30,10 @@ class Binning(Part):
         return bins
 
 
-@compiled("void(f4[:,::1], i4[:,::1], f4[::1], u1[::1], u1[:,::1])")
-def _fill(table, columns, edges, ranks, bins):  # type: ignore[no-untyped-def]
+@kernel
+def _fill(
+    table: Float32Matrix, columns: Int32Matrix, edges: Float32s, ranks: Bytes, bins: ByteMatrix
+) -> None:
     for column in range(len(columns)):
         feature, start = np.uint32(columns[column, 0]), columns[column, 2]
         if columns[column, 1] == CATEGORY:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -92,8 +91,3 @@ class Moments:
         if compute not in self._derived:
             self._derived[compute] = compute(self)
         return cast(T, self._derived[compute])
-
-    @cached_property
-    def trail_codes(self) -> NDArray[np.uint16]:
-        """The activity code of each event in the trail."""
-        return self.vocabulary.codes_of_keys(self.rows["trail"]["key"])

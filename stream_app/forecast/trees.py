@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.compiled.kernels import ByteCube, ByteMatrix, Bytes, Float32Matrix, Int32Matrix, kernel
 from stream_app.forecast.binning import Bins
-from stream_app.forecast.compiled import compiled
 from stream_app.forecast.parts import Part
 
 _FEW_ROWS = 16
@@ -51,8 +51,16 @@ class Forest(Part):
         return onward
 
 
-@compiled("void(u1[:,::1], i4[:,::1], u1[:,:,::1], u1[:,:,::1], f4[:,::1], u1[::1], f4[:,::1])")
-def _add_trees(bins, trees, splits, onward, values, leaf, scores):  # type: ignore[no-untyped-def]
+@kernel
+def _add_trees(
+    bins: ByteMatrix,
+    trees: Int32Matrix,
+    splits: ByteCube,
+    onward: ByteCube,
+    values: Float32Matrix,
+    leaf: Bytes,
+    scores: Float32Matrix,
+) -> None:
     count = len(leaf)
     for tree in range(len(trees)):
         for row in range(count):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.compiled.kernels import Float32Cube, FloatMatrix, UInt32s, kernel
 from stream_app.forecast.clock import idle_seconds
-from stream_app.forecast.compiled import compiled
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats
@@ -28,8 +28,8 @@ class Waits(Part):
         return outlook
 
 
-@compiled("void(f4[:,:,::1], u4[::1], f8[:,::1])")
-def _interpolate(knots, heads, outlook):  # type: ignore[no-untyped-def]
+@kernel
+def _interpolate(knots: Float32Cube, heads: UInt32s, outlook: FloatMatrix) -> None:
     for row in range(len(heads)):
         head, idle, knot = heads[row], outlook[IDLE, row], 0
         while knot + 2 < knots.shape[1] and knots[head, knot + 1, IDLE] < idle:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from stream_app.cases.layout import PARTS
-from stream_app.cases.rows import Table
+from stream_app.compiled.rows import Table
 from stream_app.engine.changes import Changed
 from stream_app.process.case import STANDINGS, Case, Standing
 from stream_app.process.times import EARLIEST, MINUTE

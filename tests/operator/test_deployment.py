@@ -125,8 +125,6 @@ def test_the_image_runs_the_stack_without_torch_or_compiling(
     assert not image.is_healthy(ports["worker"])
     compiled = files_under(tmp_path / "opt" / "compiled")
     package = tmp_path / "source" / "stream_app"
-    loops = [
-        path for path in package.rglob("*.py") if re.search(r"^@(compiled|kernel)", path.read_text(), re.M)
-    ]
+    loops = [path for path in package.rglob("*.py") if re.search(r"^@kernel", path.read_text(), re.M)]
     assert {path.stem for path in loops} == {path.name.partition(".")[0] for path in compiled} != set()
     assert files_under(tmp_path / "tmp" / "compiled") == compiled

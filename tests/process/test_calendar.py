@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stream_app.cases import working_time
-from stream_app.cases.kernels import kernel
 from stream_app.cases.working_time import Shifts, shifts_of
+from stream_app.compiled.kernels import kernel
 from stream_app.process.local_time import local_millis
 from stream_app.process.process_file import parse_process
 from stream_app.process.times import DAY, HOUR, MINUTE, to_datetime, to_millis

@@ -4,16 +4,12 @@ Both loops take four inputs at once, which quarters the writes.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stream_app.forecast.compiled import compiled
-
-Matrix = NDArray[np.float32]
-Heads = NDArray[np.int32]
+from stream_app.compiled.kernels import Float32Cube, Float32Matrix, Int16Matrix, Int32s, fused_kernel, kernel
 
 
-@compiled("void(i2[:,::1], f4[:,::1], f4[:,::1])")
-def add_rows(blocks: NDArray[np.int16], weights: Matrix, total: Matrix) -> None:
+@kernel
+def add_rows(blocks: Int16Matrix, weights: Float32Matrix, total: Float32Matrix) -> None:
     """A one-hot block times a matrix is one of its rows. Row 0 is zeros, and fills up the last four."""
     count = len(blocks)
     for moment in range(len(total)):
@@ -27,8 +23,8 @@ def add_rows(blocks: NDArray[np.int16], weights: Matrix, total: Matrix) -> None:
                 total[moment, unit] += pair + (weights[third, unit] + weights[fourth, unit])
 
 
-@compiled("void(f4[:,::1], f4[:,:,::1], i4[::1], f4[:,::1])", fastmath={"contract"})
-def add_products(signal: Matrix, weights: Matrix, heads: Heads, total: Matrix) -> None:
+@fused_kernel
+def add_products(signal: Float32Matrix, weights: Float32Cube, heads: Int32s, total: Float32Matrix) -> None:
     """Each moment's signal times its head's matrix."""
     inputs, units = weights.shape[1:]
     for moment in range(len(total)):

@@ -1,0 +1,1 @@
+"""What lets numba compile plain, annotated Python over tables."""
