@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.compiled.kernels import Float32Matrix, Int32s
 from stream_app.forecast.aets.encoding import Encoding, squashed
-from stream_app.forecast.aets.products import Heads, Matrix, add_products, add_rows
+from stream_app.forecast.aets.products import add_products, add_rows
 from stream_app.forecast.moments import Moments
 from stream_app.forecast.parts import Part
 from stream_app.forecast.predictors import Floats, PointPredictor
@@ -16,11 +17,11 @@ _ROWS_AT_ONCE = 512  # their signals then stay in the processor's cache
 
 @dataclass(frozen=True, eq=False)
 class Layer(Part):
-    weights: Matrix
+    weights: Float32Matrix
     """Inputs by outputs; in a state's own layer, one such matrix for each head."""
-    bias: Matrix
+    bias: Float32Matrix
 
-    def of(self, signal: Matrix, heads: Heads) -> Matrix:
+    def of(self, signal: Float32Matrix, heads: Int32s) -> Float32Matrix:
         """A shared layer has only head 0."""
         total = np.atleast_2d(self.bias).take(heads, axis=0)
         add_products(signal, self.weights if self.weights.ndim == 3 else self.weights[None], heads, total)
@@ -47,7 +48,7 @@ class Aets(PointPredictor):
             seconds[rows] = self._seconds(hot[:, rows], bag[rows], heads[rows])
         return seconds
 
-    def _seconds(self, hot: NDArray[np.int32], bag: NDArray[np.uint8], heads: Heads) -> Matrix:
+    def _seconds(self, hot: NDArray[np.int32], bag: NDArray[np.uint8], heads: Int32s) -> Float32Matrix:
         (first, *others), alike = self.shared, np.zeros_like(heads)
         of_bag = Layer(first.weights[len(first.weights) - bag.shape[1] :], first.bias)
         signal = of_bag.of(squashed(bag), alike)
