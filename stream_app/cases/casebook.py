@@ -13,6 +13,7 @@ from stream_app.cases.symbols import Spellings, Symbols
 from stream_app.compiled.rows import numbers_of, with_room
 from stream_app.process.event import tidy_name, tidy_value
 from stream_app.process.path import text_hash
+from stream_app.process.times import NO_TIME
 
 _USUAL_CASE_BYTES = 2_500
 _BYTES_A_TEXT = 200  # Python's objects for it
@@ -57,6 +58,11 @@ class Casebook:
         texts = len(self.texts) + len(self.activities) + len(self.values)
         tables = rows * CaseRow.dtype.itemsize + facts * Fact.dtype.itemsize
         return bool(tables + 2 * self._text_bytes + texts * _BYTES_A_TEXT > cases * _USUAL_CASE_BYTES)
+
+    @property
+    def is_mostly_closed(self) -> bool:
+        ends = self._book.cases["closed_at"][1 : self._book.used.cases + 1]
+        return bool(4 * np.count_nonzero(ends == NO_TIME) < len(ends))
 
     def book(self, more_cases: int = 0, more_facts: int = 0) -> Book:
         """The tables, with every text so far and with room for more rows. Earlier ones may be out of date."""

@@ -35,7 +35,7 @@ def command(
     retention: Annotated[
         str | None, _duration("RETENTION", "For a new events topic; unlimited by default.")
     ] = None,
-    cached_cases: Annotated[int, _option("CACHED_CASES", "Cases kept in memory.", min=0)] = 25_000,
+    cached_cases: Annotated[int, _option("CACHED_CASES", "Cases kept in memory.", min=0)] = 100_000,
     session_timeout: Annotated[
         str, _duration("SESSION_TIMEOUT", "How long Kafka waits for a dead worker.")
     ] = "10s",

@@ -16,6 +16,8 @@ from stream_app.progress import task
 from stream_app.replay.monitor import DeadLetter, Monitor, Outputs
 from stream_app.replay.stream import stretches
 
+_EVENTS_PER_STEP = 10_000  # each step stores every case that it changed
+
 
 @dataclass
 class ReplayCounts:
@@ -31,7 +33,7 @@ def replay_steps(
     monitor = monitor or Monitor(model)
     dead_letters = [] if dead_letters is None else dead_letters
     with task("Replaying", total=log.events.height) as advance:
-        for stretch in stretches(log, model.process):
+        for stretch in stretches(log, model.process, _EVENTS_PER_STEP):
             yield from monitor.steps(stretch.values, [Tick(stretch.tick)], dead_letters)
             advance(len(stretch.values))
 

@@ -10,7 +10,7 @@ from stream_app.process.definition import Process
 from stream_app.replay.encoding import event_values
 
 EVENTS_PER_TICK = 2_000
-_TICKS_PER_ENCODING = 25
+_ENCODED_AT_ONCE = 50_000
 
 
 class Stretch(NamedTuple):
@@ -21,13 +21,13 @@ class Stretch(NamedTuple):
     tick: int
 
 
-def stretches(log: EventLog, process: Process) -> Iterator[Stretch]:
+def stretches(log: EventLog, process: Process, size: int = EVENTS_PER_TICK) -> Iterator[Stretch]:
     """The first stretch is a tick alone."""
     if log.events.is_empty():
         return
     yield Stretch(log.events.clear(), [], log.events["timestamp"][0])
-    for block in log.events.iter_slices(EVENTS_PER_TICK * _TICKS_PER_ENCODING):
+    for block in log.events.iter_slices(_ENCODED_AT_ONCE):
         values = event_values(block, process)
-        for start in range(0, block.height, EVENTS_PER_TICK):
-            events = block.slice(start, EVENTS_PER_TICK)
-            yield Stretch(events, values[start : start + EVENTS_PER_TICK], events["timestamp"][-1])
+        for start in range(0, block.height, size):
+            events = block.slice(start, size)
+            yield Stretch(events, values[start : start + size], events["timestamp"][-1])

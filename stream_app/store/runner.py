@@ -10,7 +10,7 @@ from stream_app.process.times import NO_TIME
 from stream_app.store.case_store import CaseStore
 
 MAX_DUE_CASES = 2_000
-CACHED_CASES = 50_000
+CACHED_CASES = 100_000
 
 
 class Runner:
@@ -44,7 +44,8 @@ class Runner:
         if not step.more_due:
             self._swept = step.clock
         # Starting afresh costs each busy case one more read, and spares every event the bookkeeping.
-        if self.cache.outweighs(self.cache_size):
+        cache, most = self.cache, self.cache_size
+        if cache.outweighs(most // 4) and (cache.outweighs(most) or cache.is_mostly_closed):
             self.empty_cache()
 
     def empty_cache(self) -> None:

@@ -104,8 +104,8 @@ def _consumer_options(settings: WorkerSettings) -> dict[str, Any]:
         "request_timeout_ms": settings.session_timeout + 5000,
         "metadata_max_age_ms": 5000,
         "fetch_max_wait_ms": 200,
-        "max_partition_fetch_bytes": 2 * _MEGABYTE,
-        "fetch_max_bytes": 4 * _MEGABYTE,
+        "max_partition_fetch_bytes": 4 * _MEGABYTE,
+        "fetch_max_bytes": 8 * _MEGABYTE,
     }
 
 
