@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 LARGEST_RECORD_BYTES = 1_000_000
 """What a broker with default settings takes, less some room for headers."""
 
-_OVERHEAD_BYTES = 500  # a record costs a prediction, however short it is
+_OVERHEAD_BYTES = 1_300  # a record costs a prediction, however short it is
 
 Headers = Sequence[tuple[str, bytes | None]]
 

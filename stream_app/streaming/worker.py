@@ -23,9 +23,9 @@ from stream_app.streaming.settings import WorkerSettings
 
 log = logging.getLogger("casecast")
 
-# Large, so that a case with several events in a batch is saved once; but a batch takes some twenty times its
+# Large, so that a case with several events in a batch is saved once; but a batch takes some ten times its
 # size in memory. Without a backlog, batches are as small as what has arrived.
-_BATCH_BYTES = 6_000_000
+_BATCH_BYTES = 8_000_000
 _CHORES_EVERY_SECONDS = 1
 _SOONEST_RETRY_SECONDS, _LATEST_RETRY_SECONDS = 0.5, 5
 
