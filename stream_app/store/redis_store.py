@@ -69,7 +69,8 @@ class RedisStore:
             raise StaleStoreError
         self.busy_seconds += time.perf_counter() - started
         self._seen, self.clock = replacement, step.clock
-        self.census += census_change
+        if census_change:  # adding goes through every state
+            self.census += census_change
 
     def _read(self, *command: object) -> Any:
         # The checkpoint is read second: if it is still ours, so was what came before it.

@@ -45,7 +45,9 @@ class Runner:
             self._swept = step.clock
         # Starting afresh costs each busy case one more read, and spares every event the bookkeeping.
         cache, most = self.cache, self.cache_size
-        if cache.outweighs(most // 10) and (cache.outweighs(most) or cache.is_mostly_closed):
+        if cache.outweighs(most) or (
+            step.predictions and cache.outweighs(most // 10) and cache.is_mostly_closed
+        ):
             self.empty_cache()
 
     def empty_cache(self) -> None:
