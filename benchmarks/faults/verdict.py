@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from benchmarks.faults.oracle import Oracle, fingerprint
 from benchmarks.rig.deployment import Deployment
 from stream_app.cases.reading import read_cases
-from stream_app.engine.step import census
+from stream_app.engine.changes import census
 from stream_app.store.ranking import rank
 from stream_app.store.redis_layout import decode_census, partition_key
 

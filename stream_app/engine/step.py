@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from stream_app.engine.changes import OTHER_STATES, Census, Changes, census, census_change
+from stream_app.engine.changes import Census, Changes, census_change
 from stream_app.engine.messages import Alert
 from stream_app.engine.predictions import Predictions
 from stream_app.engine.records import BadRecordError
 from stream_app.engine.scores import Score
 from stream_app.forecast.moments import Moments
-
-__all__ = ["OTHER_STATES", "Census", "Score", "Step", "census"]
 
 
 @dataclass

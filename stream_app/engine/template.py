@@ -5,7 +5,7 @@ would otherwise be building its Python objects.
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.cases.layout import Book, Symbol
+from stream_app.cases.layout import PARTS, Book, Symbol
 from stream_app.compiled.kernels import Bytes, FixedBytes, IntegerMatrix, Integers, copy_bytes, kernel, step
 from stream_app.compiled.rows import Table
 from stream_app.engine.lines import Lines
@@ -76,7 +76,7 @@ def _integer(out: Bytes, at: int, number: int) -> int:
 
 @step
 def _probability(out: Bytes, at: int, parts: int) -> int:
-    out[at], out[at + 1] = _ZERO + parts // 10_000, ord(".")
+    out[at], out[at + 1] = _ZERO + parts // PARTS, ord(".")
     end = _digits(out, at + 2, parts, 4)
     while end > at + 3 and out[end - 1] == _ZERO:
         end -= 1

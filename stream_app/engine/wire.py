@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import accumulate, repeat
 from operator import attrgetter, sub
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -16,6 +16,8 @@ from stream_app.process.definition import Process
 from stream_app.process.event import COMPLETE, LIFECYCLE_SPELLINGS, Event
 from stream_app.process.limits import MAX_NESTING, MAX_RECORD_BYTES
 from stream_app.process.times import EARLIEST, HOUR, LATEST, SECOND, rfc3339, to_millis
+
+T = TypeVar("T")
 
 _AT_ONCE = 256  # a bad record makes only so many be read one by one
 # As seconds this is the year 5138, and as milliseconds 1973.
@@ -114,6 +116,11 @@ class EventReader:
         if not EARLIEST <= millis < LATEST:
             raise BadRecordError("bad_time", f"{field}: expected a time from 1900 to 2199, found {time}")
         return round(millis)
+
+
+def accepted(items: Sequence[T], refused: dict[int, BadRecordError]) -> Sequence[T]:
+    """Of items that go with the values given to `read_all`, those that go with its events."""
+    return [item for place, item in enumerate(items) if place not in refused] if refused else items
 
 
 def _surely_within_limits(values: Sequence[bytes]) -> bool:

@@ -8,6 +8,7 @@ from stream_app.engine.engine import Engine
 from stream_app.engine.messages import Alert, Prediction
 from stream_app.engine.records import BadRecordError, Forget, Record, Tick
 from stream_app.engine.step import Step
+from stream_app.engine.wire import accepted
 from stream_app.errors import InputError
 from stream_app.forecast.model import Model
 from stream_app.store.memory import MemoryStore
@@ -68,7 +69,7 @@ class Monitor:
         dead_letters += [
             DeadLetter(events[place], error.reason, str(error)) for place, error in refused.items()
         ]
-        accepted = [each for place, each in enumerate(events) if place not in refused] if refused else events
+        taken = accepted(events, refused)
         for step in self._runner.run([*records, *then]):
-            dead_letters += [DeadLetter(accepted[n], error.reason, str(error)) for n, error in step.rejected]
+            dead_letters += [DeadLetter(taken[n], error.reason, str(error)) for n, error in step.rejected]
             yield step

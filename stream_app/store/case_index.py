@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from stream_app.engine.changes import Census
 from stream_app.engine.records import ClockKind
-from stream_app.engine.step import Census
 from stream_app.process.case import Case
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stream_app.cases.reading import read_case, read_cases
-from stream_app.engine.step import census
+from stream_app.engine.changes import census
 from stream_app.process.case import Case
 from stream_app.store.case_index import Overview, Place
 from stream_app.store.memory import MemoryStore

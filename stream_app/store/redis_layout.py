@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 from redis import Redis
 
+from stream_app.engine.changes import Census
 from stream_app.engine.records import ClockKind
-from stream_app.engine.step import Census
 from stream_app.process.case import CASE_FORMAT
 from stream_app.process.times import NO_TIME
 

@@ -9,7 +9,8 @@ from typing import Any, get_args
 import msgspec
 from redis import Redis
 
-from stream_app.engine.step import Census, Step
+from stream_app.engine.changes import Census
+from stream_app.engine.step import Step
 from stream_app.errors import ServiceError
 from stream_app.store.ranking import new_ranks
 from stream_app.store.redis_layout import Checkpoint, Part, decode_census, partition_key

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stream_app.engine.control import BACKFILL, backfill_value
 from stream_app.engine.open_cases import open_since
-from stream_app.engine.wire import EventReader
+from stream_app.engine.wire import EventReader, accepted
 from stream_app.errors import InputError
 from stream_app.logs.event_log import EventLog
 from stream_app.process.definition import Process
@@ -62,8 +62,7 @@ def _events(log: EventLog, process: Process, now: int) -> Iterator[tuple[Event, 
             refused += [
                 f"case {stretch.events['case_id'][place]!r:.80}: {why}" for place, why in errors.items()
             ]
-            kept = [value for place, value in enumerate(stretch.values) if place not in errors]
-            yield from zip(events, kept, strict=True)
+            yield from zip(events, accepted(stretch.values, errors), strict=True)
             advance(len(stretch.values))
     if refused:
         note(f"Left out {len(refused):,} events that workers would refuse. The first is of {refused[0]}")

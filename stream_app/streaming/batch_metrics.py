@@ -8,7 +8,8 @@ from typing import get_args
 import numpy as np
 
 from stream_app.engine.records import Reason
-from stream_app.engine.step import Score, Step
+from stream_app.engine.scores import Score
+from stream_app.engine.step import Step
 from stream_app.forecast.model import AlertType, Model
 from stream_app.forecast.moments import EVENT
 from stream_app.forecast.vocabulary import UNSEEN

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stream_app.engine.control import HEADER, read_control
 from stream_app.engine.records import BadRecordError, ClockKind, Record, Tick
-from stream_app.engine.wire import EventReader
+from stream_app.engine.wire import EventReader, accepted
 from stream_app.process.times import HOUR, rfc3339
 from stream_app.store.redis_layout import Position
 from stream_app.streaming.fetch import LARGEST_RECORD_BYTES, Headers, KafkaRecord
@@ -96,9 +96,7 @@ def _take_events(origins: Sequence[KafkaRecord], reader: EventReader, intake: In
         return
     events, refused = reader.read_all([each.value for each in origins], [each.timestamp for each in origins])
     intake.records += events
-    intake.origins += (
-        [each for place, each in enumerate(origins) if place not in refused] if refused else origins
-    )
+    intake.origins += accepted(origins, refused)
     intake.refused += [(origins[place], error) for place, error in refused.items()]
 
 

@@ -7,7 +7,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client import Metric as Family
 
-from stream_app.engine.step import OTHER_STATES
+from stream_app.engine.changes import OTHER_STATES
 from stream_app.forecast.model import Model
 from stream_app.process.times import SECOND
 from stream_app.streaming import metric_names as names

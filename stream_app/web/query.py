@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from stream_app.engine.step import OTHER_STATES
+from stream_app.engine.changes import OTHER_STATES
 from stream_app.errors import InputError, nearest
 from stream_app.process.case import Case, Standing
 from stream_app.process.definition import Process

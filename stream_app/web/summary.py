@@ -4,8 +4,8 @@ import time
 from collections import Counter
 from typing import NamedTuple, Self
 
+from stream_app.engine.changes import Census
 from stream_app.engine.records import ClockKind
-from stream_app.engine.step import Census
 from stream_app.process.times import MINUTE, NO_TIME, SECOND
 from stream_app.store.case_index import Overview
 from stream_app.web.query import VIEWS

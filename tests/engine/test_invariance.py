@@ -8,9 +8,10 @@ from random import Random
 import pytest
 
 from stream_app.cases.reading import read_cases
+from stream_app.engine.changes import census
 from stream_app.engine.engine import Engine
 from stream_app.engine.records import Forget, Tick
-from stream_app.engine.step import Score, census
+from stream_app.engine.scores import Score
 from stream_app.process.event import Event
 from stream_app.store import runner as runner_module
 from stream_app.store.memory import MemoryStore

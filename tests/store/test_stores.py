@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from stream_app.cases.reading import read_cases
+from stream_app.engine.changes import census
 from stream_app.engine.engine import Engine
 from stream_app.engine.messages import json_lines
 from stream_app.engine.records import Forget, Tick
-from stream_app.engine.step import census
 from stream_app.errors import ServiceError
 from stream_app.logs.read import read_log
 from stream_app.logs.sample import sample_log, sample_process
